@@ -1,0 +1,1 @@
+"""Reading what users bring: pages in any container, lists of names, corrections."""

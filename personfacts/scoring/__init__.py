@@ -1,0 +1,1 @@
+"""The official WePS measures, and intervals around them."""
