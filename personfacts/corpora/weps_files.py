@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from personfacts.errors import UserError
+from personfacts.inputs.json_lines import attribute_name
 from personfacts.scoring.clusters import ClusterGold
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def read_rows(file: Path) -> Iterator[tuple[str, str, list[str]]]:
         if not tab:
             raise UserError(f"{file}:{number}: expected a page, an attribute and its values, separated by tabs.")
         label, *values = rest.split("\t")
-        yield page_id(page), "".join(label.lower().split()), [value.strip() for value in values if value.strip()]
+        yield page_id(page), attribute_name(label), [value.strip() for value in values if value.strip()]
 
 
 def _lines(file: Path) -> Iterator[str]:
@@ -78,10 +79,15 @@ def ranks(element: "_Element") -> frozenset[str]:
     return frozenset(page_id(doc.get("rank", "")) for doc in element.iter("doc"))
 
 
-def read_clusters(file: Path) -> ClusterGold:
+def read_clustering(file: Path) -> "_Element":
     root = read_xml(file)
     if root.tag != "clustering":
         raise UserError(f"{file} is no WePS clustering: its root element is <{root.tag}>, not <clustering>.")
+    return root
+
+
+def read_clusters(file: Path) -> ClusterGold:
+    root = read_clustering(file)
     return ClusterGold(
         tuple(pages for entity in root.iter("entity") if (pages := ranks(entity))),
         frozenset().union(*map(ranks, root.iter("discarded"))),

@@ -1,62 +1,122 @@
-"""Zip and tar files, read member by member within a bound on their expansion."""
+"""Zip, tar and compressed files, read within a bound on their expansion."""
 
+import bz2
+import gzip
+import io
 import lzma
 import shutil
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, Any, NamedTuple, cast
 
 from personfacts.errors import UserError
 from personfacts.inputs import limits
 
 # What the standard library raises on a truncated, corrupt or unsupported archive.
-DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
+DAMAGE = (
+    *(tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError),
+    *(EOFError, NotImplementedError, UnicodeDecodeError),
+)
+_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
 
 class Member(NamedTuple):
     path: str
-    size: int
     open: Callable[[], IO[bytes]]
 
 
 class Expansion:
-    """The bytes that one archive, with all those inside it, may still unpack to."""
+    """The bytes that one file, with all the archives inside it, may still unpack to."""
 
     def __init__(self, label: str, size: int) -> None:
         self._label = label
         self._left = max(limits.ARCHIVE_ALLOWANCE, size * limits.ARCHIVE_RATIO)
 
+    @property
+    def exhausted(self) -> bool:
+        return self._left < 0
+
     def spend(self, size: int) -> None:
         self._left -= size
-        if self._left < 0:
+        if self.exhausted:
             raise UserError(
                 f"{self._label} expands to over {limits.ARCHIVE_RATIO} times its size, which is the limit. "
                 "If you trust it, unpack it and give the folder."
             )
 
 
-def members(file: IO[bytes], expansion: Expansion) -> Iterator[Member]:
-    """The regular files of an archive. Open each before asking for the next. Links are never followed."""
-    is_zip = file.read(2) == b"PK" and zipfile.is_zipfile(file)
+class _Metered(io.RawIOBase):
+    """Charges for each decompressed byte once, and for a seek before making it."""
+
+    def __init__(self, file: io.BufferedIOBase, expansion: Expansion) -> None:
+        self._file, self._expansion, self._reached = file, expansion, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._file.tell()
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read1(min(len(buffer), limits.MB))
+        buffer[: len(data)] = data
+        self._reach(self.tell())
+        return len(data)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_END:
+            while self.read(limits.MB):
+                pass
+        position = offset if whence == io.SEEK_SET else self.tell() + offset
+        self._reach(position)
+        return self._file.seek(position)
+
+    def _reach(self, position: int) -> None:
+        self._expansion.spend(max(0, position - self._reached))
+        self._reached = max(self._reached, position)
+
+
+def head(file: IO[bytes], size: int = 2048) -> bytes:
+    start = file.read(size)
     file.seek(0)
-    if is_zip:
+    return start
+
+
+def is_compressed(start: bytes) -> bool:
+    return start.startswith(tuple(_DECOMPRESSORS))
+
+
+def decompressed(file: IO[bytes], expansion: Expansion) -> IO[bytes]:
+    """The file itself, unless it is compressed with gzip, bzip2 or xz."""
+    start = head(file, 8)
+    for magic, decompress in _DECOMPRESSORS.items():
+        if start.startswith(magic):
+            return io.BufferedReader(_Metered(decompress(file), expansion))
+    return file
+
+
+@contextmanager
+def members(file: IO[bytes], expansion: Expansion) -> Iterator[list[Member]]:
+    """The regular files of a zip or a plain tar, in the order that is quickest to read. Links are never followed."""
+    if head(file, 4) in (b"PK\x03\x04", b"PK\x05\x06"):
         with zipfile.ZipFile(file) as archive:
-            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+            entries = sorted((entry for entry in archive.infolist() if not entry.is_dir()), key=lambda e: e.filename)
             expansion.spend(sum(entry.file_size for entry in entries))
-            for entry in sorted(entries, key=lambda entry: entry.filename):
-                yield Member(entry.filename.replace("\\", "/"), entry.file_size, partial(_open_zipped, archive, entry))
+            yield [Member(e.filename.replace("\\", "/"), partial(_open_zipped, archive, e)) for e in entries]
     else:
-        with tarfile.open(fileobj=file) as tar:
-            while info := tar.next():
-                expansion.spend(info.size + tarfile.BLOCKSIZE)
-                if info.isfile():
-                    opener = cast(Callable[[], IO[bytes]], partial(tar.extractfile, info))
-                    yield Member(info.name.removeprefix("./"), info.size, opener)
-                tar.members.clear()  # type: ignore[attr-defined]  # Or every header stays in memory.
+        with tarfile.open(fileobj=file, mode="r:") as tar:
+            files = [info for info in tar if info.isfile()]
+            expansion.spend(sum(info.size for info in files if info.issparse()))
+            extract = cast(Callable[..., IO[bytes]], tar.extractfile)
+            yield [Member(info.name.removeprefix("./"), partial(extract, info)) for info in files]
 
 
 def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
@@ -65,16 +125,21 @@ def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
     return archive.open(entry)
 
 
-def unpack(archive: Path, folder: Path) -> None:
+def copy_out(files: Iterable[Member], folder: Path, label: str) -> None:
     folder = folder.resolve()
+    for member in files:
+        target = (folder / member.path).resolve()
+        if not target.is_relative_to(folder):
+            raise UserError(f"{label} holds {member.path!r}, which would land outside its folder.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with member.open() as source, target.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    expansion = Expansion(str(archive), archive.stat().st_size)
     try:
-        with archive.open("rb") as file:
-            for member in members(file, Expansion(str(archive), archive.stat().st_size)):
-                target = (folder / member.path).resolve()
-                if not target.is_relative_to(folder):
-                    raise UserError(f"{archive} holds {member.path!r}, which would land outside its folder.")
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with member.open() as source, target.open("wb") as copy:
-                    shutil.copyfileobj(source, copy)
+        with archive.open("rb") as file, members(decompressed(file, expansion), expansion) as files:
+            copy_out(files, folder, str(archive))
     except (*DAMAGE, limits.Refused):
         raise UserError(f"{archive} is damaged, protected, or no zip or tar archive. Get it again.") from None
