@@ -8,6 +8,7 @@ from functools import cached_property
 from personfacts.model import Page
 from personfacts.scoring.attributes import Labels, gold_of
 from personfacts.scoring.clusters import ClusterGold
+from personfacts.scoring.links import Link
 
 
 class Split(ABC):
@@ -30,6 +31,14 @@ class Split(ABC):
 
     def clusters(self, name: str) -> ClusterGold | None:
         return None
+
+    def links(self) -> list[Link]:
+        """The gold of a split that is labelled link by link."""
+        return []
+
+    def person_labels(self) -> dict[str, Labels]:
+        """The gold of a split that is labelled person by person, keyed by `Page.person`."""
+        return {}
 
 
 @dataclass(frozen=True)
@@ -76,3 +85,9 @@ class Corpus:
     def clusters(self) -> dict[str, ClusterGold]:
         """The cluster gold of every name that has sound gold."""
         return {name: gold for split in self.splits.values() for name in split.names if (gold := split.clusters(name))}
+
+    def links(self) -> list[Link]:
+        return [link for split in self.splits.values() for link in split.links()]
+
+    def person_labels(self) -> dict[str, Labels]:
+        return {person: labels for split in self.splits.values() for person, labels in split.person_labels().items()}

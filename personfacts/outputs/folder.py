@@ -7,7 +7,7 @@ import posixpath
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 from types import TracebackType
@@ -65,7 +65,7 @@ class OutputFolder:
         with self._cleanup:
             try:
                 for stream in self._streams.values():
-                    with suppress(OSError) if error else suppress():
+                    with suppress(OSError) if error else nullcontext():
                         stream.close()
                 if error is None:
                     self._publish()

@@ -1,7 +1,7 @@
 """The WePS-2 attribute measure: exact matches of (page, attribute, value), after a light normalisation."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
@@ -86,6 +86,19 @@ class AttributeScores:
     overgenerated: tuple[Answer, ...] = ()
     missed: tuple[Answer, ...] = ()
 
+    @classmethod
+    def of(
+        cls,
+        matched: Iterable[Answer],
+        overgenerated: Iterable[Answer],
+        missed: Iterable[Answer],
+        scored: Iterable[tuple[str, str]],
+    ) -> "AttributeScores":
+        """`scored` lists every labelled (name, attribute), so that those with no value get a cell too."""
+        outcomes = [tuple(sorted(answers)) for answers in (matched, overgenerated, missed)]
+        tallies = [Counter((answer.name, answer.attribute) for answer in answers) for answers in outcomes]
+        return cls({cell: Counts(*(tally[cell] for tally in tallies)) for cell in sorted(scored)}, *outcomes)
+
     @property
     def overall(self) -> Counts:
         return sum(self.cells.values(), Counts())
@@ -148,13 +161,9 @@ def score_attributes(gold: Gold, claims: Iterable[Claim], spell: Callable[[str],
         for c in claims
         if c.attribute in gold.get((c.name, c.page), ())
     }
-    matched = sorted(answer for key, answer in answered.items() if key in expected)
-    overgenerated = sorted(answer for key, answer in answered.items() if key not in expected)
-    missed = sorted(answer for key, answer in expected.items() if key not in answered)
-    cells = {(name, attribute): [0, 0, 0] for (name, _), labels in gold.items() for attribute in labels}
-    for column, answers in enumerate((matched, overgenerated, missed)):
-        for answer in answers:
-            cells[answer.name, answer.attribute][column] += 1
-    return AttributeScores(
-        {cell: Counts(*counts) for cell, counts in cells.items()}, tuple(matched), tuple(overgenerated), tuple(missed)
+    return AttributeScores.of(
+        matched=(answer for key, answer in answered.items() if key in expected),
+        overgenerated=(answer for key, answer in answered.items() if key not in expected),
+        missed=(answer for key, answer in expected.items() if key not in answered),
+        scored={(name, attribute) for (name, _), labels in gold.items() for attribute in labels},
     )

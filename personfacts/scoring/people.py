@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from personfacts.model import Fact, Profile
-from personfacts.scoring.attributes import Answer, AttributeScores, Counts, Gold, comparison_key
+from personfacts.scoring.attributes import Answer, AttributeScores, Gold, comparison_key
 from personfacts.scoring.clusters import ClusterGold
 
 
@@ -45,7 +45,7 @@ def score_people(
     matched: list[Answer] = []
     overgenerated: list[Answer] = []
     missed: list[Answer] = []
-    cells: dict[tuple[str, str], Counts] = {}
+    scored = set()
     for name, truth in clusters.items():
         candidates = [(truth.pages.intersection(answer.pages), answer.values) for answer in answers.get(name, ())]
         for person in truth.people:
@@ -60,13 +60,12 @@ def score_people(
             for attribute, right in expected.items():
                 answer = given.get(attribute)
                 is_right = answer is not None and comparison_key(spell(answer.value)) in right
-                counts = Counts(int(is_right), int(bool(answer) and not is_right), int(bool(right) and not is_right))
-                cells[name, attribute] = cells.get((name, attribute), Counts()) + counts
+                scored.add((name, attribute))
                 if answer:
                     (matched if is_right else overgenerated).append(answer)
-                if counts.missed:
+                if right and not is_right:
                     missed.append(min(right.values()))
-    return AttributeScores(cells, tuple(sorted(matched)), tuple(sorted(overgenerated)), tuple(sorted(missed)))
+    return AttributeScores.of(matched, overgenerated, missed, scored)
 
 
 def _overlap(cluster: frozenset[str], person: frozenset[str]) -> tuple[float, list[str]]:
