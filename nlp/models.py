@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 DEFAULT_PARSER = "en_core_web_sm"
 _FETCHABLE = re.compile(r"en_core_web_(sm|md|lg|trf)")
+# Split at the hyphen, each of these is parsed as three verbs or nouns.
+_UNSPLIT = ("co-founded", "co-founder", "co-authored", "co-author", "co-wrote", "co-edited", "re-elected")
 
 
 @functools.cache
@@ -36,6 +38,9 @@ def load_parser(model: str, cache: Path) -> Language:
     except (OSError, ValueError) as error:
         raise ResourceError(f"The spaCy model {model!r} cannot be loaded: {error}") from error
     _multiply_with_numpy(parser)
+    for word in _UNSPLIT:
+        for spelling in (word, word.capitalize(), word.title()):
+            parser.tokenizer.add_special_case(spelling, [{"ORTH": spelling}])  # type: ignore[attr-defined]
     return parser
 
 
