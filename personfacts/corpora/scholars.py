@@ -16,6 +16,7 @@ class ScholarsSplit(Split):
     def __init__(self, root: Path, settings: Mapping[str, Any]) -> None:
         self._people: dict[str, list[dict[str, Any]]] = {}
         path = root / settings["people"]
+        self._split = path.stem  # One person is in two splits, so page ids need it.
         if path.is_file():
             with path.open("rb") as file:
                 for place, row in read_rows(file, str(path)):
@@ -33,7 +34,7 @@ class ScholarsSplit(Split):
             for number, snippet in enumerate(person["snippets"]):
                 yield Page(
                     name=name,
-                    id=f"{person['id']}-{number}",
+                    id=f"{self._split}-{person['id']}-{number}",
                     format="text",
                     snippet=snippet,
                     affiliation=person.get("affiliation") or "",

@@ -1,0 +1,119 @@
+"""A user's corrections: this fact is wrong (or right); these two pages are, or are not, about one person."""
+
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from personfacts.errors import UserError
+from personfacts.inputs.json_lines import attribute_name
+from personfacts.inputs.tables import Row, read_table, read_text
+from personfacts.scoring.attributes import comparison_key
+
+_HEADINGS = {
+    "verdict": ("correction",),
+    "name": (),
+    "page": ("pageid",),
+    "attribute": (),
+    "value": (),
+    "other": ("otherpage", "page2"),
+}
+_NEEDS = {
+    "wrong": ("name", "attribute", "value"),
+    "right": ("name", "page", "attribute", "value"),
+    "same": ("name", "page", "other"),
+    "different": ("name", "page", "other"),
+}
+
+
+class FactCorrection(NamedTuple):
+    """A `page` of "" stands for every page of the name."""
+
+    name: str
+    page: str
+    attribute: str
+    value: str
+    is_right: bool
+    place: str
+
+
+class PairCorrection(NamedTuple):
+    name: str
+    page: str
+    other: str
+    is_same: bool
+    place: str
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """Keyed so that letter case, spacing and a final full stop make no difference."""
+
+    facts: dict[tuple[str, str, str, str], FactCorrection]
+    pairs: dict[str, list[PairCorrection]]
+
+    def verdict(self, name: str, page: str, attribute: str, value: str) -> bool | None:
+        """Whether the user said that this fact is right or wrong. A row for the page wins over one for all pages."""
+        for scope in (page, ""):
+            if correction := self.facts.get(_fact_key(name, scope, attribute, value)):
+                return correction.is_right
+        return None
+
+    def pairs_of(self, name: str) -> list[PairCorrection]:
+        return self.pairs.get(_fold(name), [])
+
+
+def read_corrections(path: Path | str) -> Corrections:
+    text = read_text(path)
+    rows = read_table(text, str(path), _HEADINGS, lambda fields: "verdict" in fields and "name" in fields)
+    if rows is None and text.strip():
+        raise UserError(f"{path} has no header. Its first row should be {','.join(_HEADINGS)}.")
+    corrections = Corrections({}, {})
+    # A copy of facts.csv with a verdict column has it filled in on a few rows only.
+    for row in (row for row in rows or () if row.cells["verdict"]):
+        _add(corrections, row)
+    if rows and not (corrections.facts or corrections.pairs):
+        raise UserError(f"{path}: no row has a verdict, which is one of {', '.join(_NEEDS)}.")
+    for pairs in corrections.pairs.values():
+        _check_consistent(pairs)
+    return corrections
+
+
+def _add(corrections: Corrections, row: Row) -> None:
+    verdict, name, page, attribute, value, other = (row.cells[field] for field in _HEADINGS)
+    verdict = verdict.lower()
+    if verdict not in _NEEDS:
+        raise UserError(f"{row.place}: the verdict is {verdict!r}, but must be one of {', '.join(_NEEDS)}.")
+    if absent := [field for field in _NEEDS[verdict] if not row.cells[field]]:
+        raise UserError(f"{row.place}: a {verdict!r} row needs {', '.join(_NEEDS[verdict])}; {absent[0]} is empty.")
+    if verdict in ("same", "different"):
+        pair = PairCorrection(name, page, other, verdict == "same", row.place)
+        corrections.pairs.setdefault(_fold(name), []).append(pair)
+        return
+    fact = FactCorrection(name, page, attribute_name(attribute), value, verdict == "right", row.place)
+    earlier = corrections.facts.setdefault(_fact_key(*fact[:4]), fact)
+    if earlier.is_right != fact.is_right:
+        raise UserError(f"{row.place} contradicts {earlier.place}. Remove one of them.")
+
+
+def _check_consistent(pairs: list[PairCorrection]) -> None:
+    from scipy.cluster.hierarchy import DisjointSet
+
+    people = DisjointSet(page for pair in pairs for page in (pair.page, pair.other))
+    for pair in pairs:
+        if pair.is_same:
+            people.merge(pair.page, pair.other)
+    for pair in pairs:
+        if not pair.is_same and people.connected(pair.page, pair.other):
+            raise UserError(
+                f"{pair.place}: pages {pair.page} and {pair.other} are called different, "
+                "but the 'same' rows make them one person. Remove one of these rows."
+            )
+
+
+def _fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _fact_key(name: str, page: str, attribute: str, value: str) -> tuple[str, str, str, str]:
+    return _fold(name), page, attribute, comparison_key(_fold(value))
