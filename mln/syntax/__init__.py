@@ -1,0 +1,1 @@
+"""From text to a checked program. `loader` holds the order of the passes."""

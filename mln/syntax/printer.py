@@ -1,0 +1,44 @@
+"""Trees back to text that parses to the same tree."""
+
+import re
+
+from mln.syntax import tree
+from mln.syntax.dialects import Dialect
+from mln.syntax.tree import Atom, Constant, Node, Value, Variable, Wildcard
+
+_BARE = re.compile(r"[A-Z]\w*(-\w+)*'*|-?[0-9]+")
+_LEVELS = {tree.IFF: 1, tree.IMPLIES: 2, tree.OR: 3, tree.AND: 4, tree.NOT: 5, tree.BOTH_SIGNS: 5}
+_LEVELS |= dict.fromkeys(tree.COMPARISONS, 6) | dict.fromkeys("+-", 7) | dict.fromkeys("*/%", 8)
+_KEYWORDS = frozenset({"NOT", "AND", "OR", "EXIST", "EXISTS", "FORALL"})
+
+
+def constant_text(value: Value, dialect: Dialect) -> str:
+    if not isinstance(value, str):
+        return repr(value)
+    if (_BARE.fullmatch(value) and value.upper() not in _KEYWORDS) or dialect.quotes_matter:
+        return value
+    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def to_text(node: Node, dialect: Dialect, context: int = 0) -> str:
+    """`context` is the binding strength below which the text needs brackets."""
+    if isinstance(node, Variable):
+        return "+" * node.template + node.name.partition("#")[0]
+    if isinstance(node, Constant):
+        return constant_text(node.value, dialect)
+    if isinstance(node, Wildcard):
+        return "_"
+    if isinstance(node, Atom):
+        return f"{node.predicate}({', '.join(to_text(part, dialect) for part in node.parts)})"
+    operator, parts, level = node.operator, node.parts, _LEVELS.get(node.operator, 0)
+    if operator in tree.QUANTIFIERS:
+        text = f"{operator} {', '.join(to_text(p, dialect) for p in parts[:-1])} ({to_text(parts[-1], dialect)})"
+    elif operator in (tree.NOT, tree.BOTH_SIGNS):
+        text = ("!" if operator == tree.NOT else "*") + to_text(parts[0], dialect, 7)
+    elif operator in tree.AGGREGATES:
+        text = f"{operator} {to_text(parts[0], dialect)}"
+    elif operator == tree.IN:
+        text = f"{to_text(parts[0], dialect)} in {{{', '.join(to_text(p, dialect) for p in parts[1:])}}}"
+    else:
+        text = f" {operator} ".join(to_text(part, dialect, level + 1) for part in parts)
+    return f"({text})" if level < context else text
