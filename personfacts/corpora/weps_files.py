@@ -70,7 +70,7 @@ def read_xml(file: Path) -> "_Element":
         raise UserError(f"{file} is not well-formed XML: {error.msg}") from None
     # The parser would still expand an entity inside an attribute's value.
     declarations = root.getroottree().docinfo.internalDTD
-    if declarations is not None and declarations.entities():  # type: ignore[attr-defined]
+    if declarations is not None and declarations.entities():  # type: ignore[union-attr]
         raise UserError(f"{file} declares XML entities, which are not expanded. Write their text in their place.")
     return root
 

@@ -22,6 +22,7 @@ Pages = Iterator[Page | Skipped]
 
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 _ROW_FILES = (".jsonl", ".ndjson")
+_PARTS_OF_A_PAGE = "the frames and images of a saved page: give this folder as a source to read them"
 
 
 @dataclass(frozen=True)
@@ -126,19 +127,29 @@ class FileReader:
         if place.depth == limits.ARCHIVE_DEPTH:
             raise limits.Refused(f"archives are nested deeper than the limit of {limits.ARCHIVE_DEPTH}")
         assert place.expansion
-        with archives.members(file, place.expansion) as everything:
+        with archives.members(file, place.expansion) as members:
             place = replace(place, depth=place.depth + 1)
-            paths = {member.path for member in everything}
-            members = [member for member in everything if not _is_litter(member.path, paths.__contains__)]
             if not any(member.path.lower().endswith(_ROW_FILES) for member in members):
-                for member in members:
-                    yield from self._guarded(member.open, place.inside(member.path))
+                yield from self._members(members, place)
                 return
             # Rows point to files in any order, and a compressed tar can only be read forwards.
             with tempfile.TemporaryDirectory() as folder:
                 archives.copy_out(members, Path(folder), place.label)
                 filesystem, root = locate(folder)
                 yield from self._folder(filesystem, root, place, confine=root)
+
+    def _members(self, members: list[archives.Member], place: _Place) -> Pages:
+        paths = {member.path.lower() for member in members}
+        listed = set()
+        for member in members:
+            if _is_litter(member.path):
+                continue
+            folder = "".join(member.path.partition("_files/")[:2])[:-1]
+            if not _holds_parts_of_a_page(folder, paths):
+                yield from self._guarded(member.open, place.inside(member.path))
+            elif folder not in listed:
+                listed.add(folder)
+                yield Skipped(self.name, place.inside(folder).id, _PARTS_OF_A_PAGE)
 
 
 def locate(source: str) -> tuple[Any, str]:
@@ -190,14 +201,16 @@ def _walk(filesystem: Any, root: str) -> Iterator[tuple[str, str]]:
         except OSError as error:
             yield folder, f"the folder cannot be read: {error.strerror}"
             continue
-        names = {posixpath.basename(path) for path in entries}
+        names = {posixpath.basename(path).lower() for path in entries}
         results = _results_in(filesystem, folder) if MANIFEST in names else set()
         folders = []
         for path, entry in sorted(entries.items()):
             name = posixpath.basename(path)
-            if path == folder or name in results or _is_litter(f"{name}/", names.__contains__):
+            if path == folder or name in results or _is_litter(name):
                 continue
-            if entry["type"] == "directory" and not entry.get("islink"):
+            if entry["type"] == "directory" and _holds_parts_of_a_page(name, names):
+                yield path, _PARTS_OF_A_PAGE
+            elif entry["type"] == "directory" and not entry.get("islink"):
                 folders.append(path)
             elif entry["type"] == "file" or filesystem.isfile(path):
                 yield path, ""
@@ -210,9 +223,11 @@ def _results_in(filesystem: Any, folder: str) -> set[str]:
     return {path.partition("/")[0] for path in written_files(filesystem, folder)}
 
 
-def _is_litter(path: str, exists: Callable[[str], bool]) -> bool:
-    """Hidden files, and the `page_files` folder that a browser saves beside `page.html`."""
-    page, separator, _ = path.partition("_files/")
-    return any(part in _LITTER or (part.startswith(".") and part != "..") for part in path.split("/")) or bool(
-        separator and (exists(f"{page}.html") or exists(f"{page}.htm"))
-    )
+def _is_litter(path: str) -> bool:
+    return any(part in _LITTER or (part.startswith(".") and part != "..") for part in path.split("/"))
+
+
+def _holds_parts_of_a_page(folder: str, lower_case_paths: set[str]) -> bool:
+    """A browser saves `page_files` beside `page.html`."""
+    page = folder.removesuffix("_files").lower()
+    return folder.endswith("_files") and not lower_case_paths.isdisjoint((f"{page}.html", f"{page}.htm"))

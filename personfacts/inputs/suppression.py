@@ -19,7 +19,7 @@ _WIDEST_GAP = 3
 
 
 class Suppression:
-    """Errs towards removing: namesakes go too, as does any spelling with initials, middle names or the surname first."""
+    """Errs towards removing: namesakes go too, as do spellings with initials, middle names or the surname first."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         # By the last word of the surname: the first given name, and the other words of the name.

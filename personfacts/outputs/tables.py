@@ -19,7 +19,6 @@ COLUMNS: dict[type, tuple[str, ...]] = {
     Profile: ("name", "person", "attribute", "value", "probability", "pages"),
     Skipped: ("name", "page", "reason"),
 }
-_BATCH_ROWS = {CleanPage: 500}
 # What a spreadsheet would run as a formula, also once split at semicolons, or would round or strip of zeros.
 _NOT_LEFT_AS_TEXT = re.compile(r"^(?=\s*[=+\-@＝＋－＠]|[\t\r]|0\d+$|\d{12,}$)|(?<=[;\t\r\n])(?=[=+\-@])")
 
@@ -50,7 +49,7 @@ def write_parquet(path: Path, kind: type, records: Iterable[Record]) -> None:
 
     remaining = iter(records)
     with parquet.ParquetWriter(path, _schema(kind), compression="zstd") as writer:
-        while batch := list(islice(remaining, _BATCH_ROWS.get(kind, 50_000))):
+        while batch := list(islice(remaining, 500 if kind is CleanPage else 50_000)):
             writer.write_table(to_table(kind, batch))
 
 

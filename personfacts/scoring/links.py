@@ -38,7 +38,9 @@ def score_links(links: Iterable[Link], pages: Iterable[CleanPage], facts: Iterab
     for fact in facts:
         if fact.attribute in attributes and fact.kind != "outside":
             facts_on[fact.name, fact.page].append(fact)
-    matched, overgenerated, missed = [], [], []
+    matched: list[Answer] = []
+    overgenerated: list[Answer] = []
+    missed: list[Answer] = []
     for link in links:
         span = link.span(texts.get((link.name, link.page), ""))
         touching = [fact for fact in facts_on[link.name, link.page] if fact.value == link.text or _overlap(fact, span)]
