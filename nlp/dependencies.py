@@ -32,7 +32,7 @@ def collapse(parsed: Doc | Span) -> list[Dependency]:
     - Coordinated verbs share a subject, and neighbouring ones ("born and raised in") what follows them.
     - A relative pronoun, written or left out, gives way to the noun it stands for.
     """
-    arcs = set()
+    arcs: set[Dependency] = set()
     for token in parsed:
         for head, relation, dependent in _arcs_to(token):
             fillers = [dependent] if relation == "conj" else [dependent, *_conjuncts(dependent)]

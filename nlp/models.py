@@ -40,7 +40,7 @@ def load_parser(model: str, cache: Path) -> Language:
     _multiply_with_numpy(parser)
     for word in _UNSPLIT:
         for spelling in (word, word.capitalize(), word.title()):
-            parser.tokenizer.add_special_case(spelling, [{"ORTH": spelling}])  # type: ignore[attr-defined]
+            parser.tokenizer.add_special_case(spelling, [{"ORTH": spelling}])  # type: ignore[union-attr]
     return parser
 
 

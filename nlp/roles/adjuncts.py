@@ -26,6 +26,7 @@ _TIME_NOUNS = _words(
     "time moment minute hour day night morning afternoon evening week weekend month year decade century age era period "
     "today tomorrow yesterday tonight spring summer autumn winter season semester past future childhood youth date "
     "january february march april may june july august september october november december "
+    "jan feb mar apr jun jul aug sep sept oct nov dec christmas easter "
     "monday tuesday wednesday thursday friday saturday sunday"
 )
 _NOT_PLACES = _words(
@@ -39,8 +40,9 @@ def is_time(token: Token) -> bool:
     if token.ent_type_ in ("PERSON", "ORG", "GPE"):
         return False
     return (
-        token.ent_type_ in ("DATE", "TIME")
-        or token.lemma_.lower() in _TIME_NOUNS
+        (token.ent_type_ in ("DATE", "TIME") and token.pos_ != "PROPN")  # the model takes odd place names for dates
+        or token.lemma_.lower().rstrip(".") in _TIME_NOUNS
+        or token.text in ("AD", "BC", "CE", "BCE")
         or bool(_NUMERIC_TIME.fullmatch(token.text))
     )
 

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 _NOUNS = verbs.EVENTS | verbs.PASSIVE_EVENTS | verbs.DOERS
 # Often tagged as adjectives, or given the wrong lemma.
 _PARTICIPLES = {"born": "bear", "married": "marry", "divorced": "divorce", "educated": "educate", "founded": "found"}
-_FORMS = _PARTICIPLES | {"cofound": "found", "cofounde": "found", "’s": "be"}
+_FORMS = _PARTICIPLES | {"cofound": "found", "cofounde": "found", "’s": "be", "s": "be", "m": "be"}
 _SUBJECTS = ("nsubj", "nsubjpass", "csubj", "csubjpass")
-_NEGATIONS = ("not", "n't", "n’t", "never", "neither", "nor")
+_NEGATIONS = ("not", "n't", "n’t", "nt", "never", "neither", "nor")
 _LONGEST_CHAIN = 8
 
 
@@ -32,8 +32,10 @@ class Role(NamedTuple):
 def find_roles(parsed: Doc | Span, dependencies: Iterable[Dependency] | None = None) -> list[Role]:
     """The roles of every verb and nominalisation in whole sentences. Pass `collapse(parsed)` if it is at hand."""
     graph = _Graph(parsed.doc, collapse(parsed) if dependencies is None else dependencies)
-    roles = set()
+    roles: set[Role] = set()
     for token in parsed:
+        if _is_semi_modal(token):
+            continue
         if is_verb(token) or token.lower_ in _PARTICIPLES:
             frame = _verb_frame(graph, token)
         elif token.pos_ in ("NOUN", "PROPN") and _stem(token) in _NOUNS and token.dep_ != "compound":
@@ -132,6 +134,8 @@ def _subjects(graph: _Graph, verb: Token, depth: int = 0) -> list[Token]:
         return written
     if depth == _LONGEST_CHAIN:
         return []
+    if verb.tag_ == "VBN" and verb.i >= 2 and verb.nbor(-1).text == "(" and verb.nbor(-2).pos_ == "PROPN":
+        return [verb.nbor(-2)]  # "Jo Marsh (born 1950)", which the parser attaches almost anywhere
     for relation, head in graph.above(verb):
         if relation in ("acl", "amod") or (relation == "appos" and verb.tag_ == "VBN"):
             return [head]
@@ -141,6 +145,8 @@ def _subjects(graph: _Graph, verb: Token, depth: int = 0) -> list[Token]:
                 return controllers
             if head.dep_ in ("acomp", "attr"):  # "she was able to go", "she was the first to go"
                 head = head.head
+            if relation == "advcl" and verb.tag_ in ("VBD", "VBZ", "VBP"):
+                continue  # a finite clause has a subject of its own, or the parser lost it
             if is_verb(head) and (relation != "ccomp" or verb.tag_ in ("VBG", "VBN")):
                 return _subjects(graph, head, depth + 1)
     if verb.dep_ == "conj" and is_verb(verb.head):
@@ -167,6 +173,8 @@ def _oblique(graph: _Graph, relation: str, word: Token, verb_class: verbs.VerbCl
         is_place = kind == "prep" and preposition in adjuncts.PLACE_PREPOSITIONS
         if is_place and adjuncts.is_named_place(word):
             return "AM-LOC"
+        if relation == "prep_as" and word.tag_ in ("JJ", "RB"):  # "as usual"
+            return None
         role = verb_class.prepositions.get(preposition) or verbs.PREPOSITIONS.get(preposition)
         return role or ("AM-LOC" if is_place and adjuncts.may_be_place(word) else None)
     if kind in ("advmod", "npadvmod", "dobj", "nummod"):
@@ -184,14 +192,14 @@ def _misattached(
 ) -> Iterator[tuple[str, Token]]:
     """Phrases that the parser hangs on a noun but that are the verb's: "born in 1950 in Paris", "a PhD from MIT"."""
     for relation, word in graph.below(noun):
-        if relation == "appos" or relation.startswith("prep_"):
+        if relation in ("appos", "conj") or relation.startswith("prep_"):
             role = _oblique(graph, relation, word, verb_class) if relation != "prep_of" else None
             if role == "AM-LOC":
-                is_the_verbs = adjuncts.is_named_place(word) and not adjuncts.is_named_place(noun)
+                is_the_verbs = _is_date(noun) or (adjuncts.is_named_place(word) and not adjuncts.is_named_place(noun))
             elif role == "AM-TMP":
                 is_the_verbs = not adjuncts.is_time(noun)
             else:
-                is_the_verbs = role == "source" or adjuncts.is_time(noun) or adjuncts.is_named_place(noun)
+                is_the_verbs = role == "source" or _is_date(noun) or (role == "agent" and adjuncts.is_named_place(noun))
             if role and is_the_verbs:
                 yield role, word
             if depth < 2:
@@ -204,6 +212,10 @@ def _negation_and_modality(graph: _Graph, verb: Token) -> Iterator[tuple[str, To
     is_bare = verb.tag_ in ("VB", "VBN") and not any(child.dep_ in (*_SUBJECTS, "aux") for child in verb.lefts)
     if verb.dep_ == "conj" and is_bare and not any(word.lower_ == "but" for word in verb.head.rights):
         sharing.append(verb.head)
+    if verb.dep_ == "xcomp" and _is_semi_modal(verb.head):
+        sharing.append(verb.head)
+        if verb.head.lower_ != "used":
+            yield "AM-MOD", verb.head
     for holder in sharing:
         for word in holder.children:
             if word.lower_ in _NEGATIONS and word.dep_ in ("neg", "advmod", "preconj"):
@@ -238,6 +250,13 @@ def _described_by(graph: _Graph, noun: Token) -> Iterator[Token]:
             yield head
         elif relation in ("attr", "oprd", "prep_as") and is_verb(head) and not graph.dependents(head, "neg"):
             yield from _subjects(graph, head)
+
+
+def _is_semi_modal(word: Token) -> bool:
+    """Whether this is the first word of "going to", "has to" or "used to", which only qualify the verb after them."""
+    if word.lower_ not in ("going", "have", "has", "had", "used") or any(c.dep_ == "auxpass" for c in word.lefts):
+        return False
+    return any(child.dep_ == "xcomp" and child.left_edge.i == word.i + 1 for child in word.rights)
 
 
 def _is_date(word: Token) -> bool:

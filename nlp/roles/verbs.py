@@ -16,7 +16,7 @@ class VerbClass:
 
 DEFAULT = VerbClass(clause="theme")
 COMPLEMENT = "attribute"
-PREPOSITIONS = {"from": "source", "as": COMPLEMENT}
+PREPOSITIONS = {"from": "source", "as": COMPLEMENT, "to": "goal", "into": "result", "about": "topic"}
 
 _CLASSES = [
     (
@@ -25,6 +25,8 @@ _CLASSES = [
     ),
     (VerbClass(prepositions={"to": "agent"}), "bear"),
     (VerbClass(prepositions={"to": "patient", "with": "patient", "from": "patient"}), "marry wed remarry divorce"),
+    (VerbClass(object="co-agent", prepositions={"with": "co-agent"}), "meet fight collaborate cooperate agree consult"),
+    (VerbClass(object="theme", prepositions={"for": "theme", "at": "theme"}), "look search seek apply"),
     (VerbClass("patient"), "die perish suffer"),
     (
         VerbClass(object="theme", prepositions={"for": "beneficiary", "with": "co-agent", "under": "co-agent"}),
@@ -39,16 +41,16 @@ _CLASSES = [
         "study learn read memorize",
     ),
     (
-        VerbClass(object="topic", prepositions={"to": "recipient", "about": "topic"}, addressee=True),
+        VerbClass(object="topic", prepositions={"to": "recipient", "for": "topic"}, addressee=True),
         "teach tell ask show inform advise warn remind email notify assure instruct urge",
     ),
     (
-        VerbClass(object="topic", prepositions={"to": "recipient", "about": "topic"}),
+        VerbClass(object="topic", prepositions={"to": "recipient"}),
         "say state announce report explain mention claim argue suggest note add reply respond answer insist admit "
         "indicate reveal confirm propose recommend complain comment lecture request demand",
     ),
     (
-        VerbClass(object="topic", prepositions={"to": "co-agent", "with": "co-agent", "about": "topic"}),
+        VerbClass(object="topic", prepositions={"to": "co-agent", "with": "co-agent"}),
         "talk speak chat discuss",
     ),
     (
@@ -56,7 +58,7 @@ _CLASSES = [
         "give award grant offer present confer bestow lend pay sell provide supply hand owe promise donate assign",
     ),
     (
-        VerbClass(object="theme", prepositions={"to": COMPLEMENT}, clause=COMPLEMENT),
+        VerbClass(object="theme", prepositions={"to": COMPLEMENT, "for": COMPLEMENT}, clause=COMPLEMENT),
         "appoint elect reelect name nominate designate promote ordain crown commission call dub consider deem declare "
         "label vote rank regard describe",
     ),
@@ -66,8 +68,9 @@ _CLASSES = [
         "head direct manage run chair represent hire employ recruit choose select pick use find leave visit enter "
         "follow start begin finish complete continue stop end try attempt know think believe understand remember "
         "forget guess assume suppose expect decide plan intend mean support allow let help do check order catch carry "
-        "remove avoid miss lose save spend seek search review defend protect publish perform write sing quit resign "
-        "retire found establish",
+        "remove avoid miss lose save spend review defend protect publish perform write sing quit resign "
+        "retire found establish achieve secure attain share maintain conduct launch initiate implement issue file sign "
+        "invite handle treat capture seize grab abandon accuse identify imagine face oversee supervise command",
     ),
     (
         VerbClass(object="theme", prepositions={"to": "destination", "into": "destination", "onto": "destination"}),
@@ -77,15 +80,18 @@ _CLASSES = [
         VerbClass(object="theme", prepositions={"to": "destination", "into": "destination"}, lone_subject="theme"),
         "go come move travel return arrive emigrate immigrate migrate relocate transfer walk fly drive flee fall",
     ),
-    (VerbClass("theme", "theme"), "live reside exist happen occur sit stand lie wait belong settle"),
+    (VerbClass("theme", "theme"), "live reside exist happen occur sit stand lie wait belong settle emerge"),
     (VerbClass("pivot", "theme"), "have own possess need want require contain include lack wish hope"),
     (
         VerbClass("experiencer", "stimulus"),
-        "see hear feel notice watch like love hate enjoy admire appreciate fear prefer respect trust",
+        "see hear feel notice watch like love hate enjoy admire appreciate fear prefer respect trust wonder care",
     ),
-    (VerbClass("stimulus", "experiencer"), "please surprise impress interest disappoint amaze annoy scare satisfy"),
     (
-        VerbClass(object="result"),
+        VerbClass("stimulus", "experiencer"),
+        "please surprise impress interest disappoint amaze annoy scare satisfy affect hurt inspire",
+    ),
+    (
+        VerbClass(object="product"),
         "create build make design develop produce form invent compose construct generate",
     ),
     (

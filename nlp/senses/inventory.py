@@ -33,11 +33,15 @@ class WordNet:
         self._path = cache / "models" / f"wordnet-{version}.sqlite"
         self._known: dict[tuple[str, str], tuple[Sense, ...]] = {}
 
+    def index(self) -> Path:
+        """The database, built now if it is missing."""
+        return cached(self._path, building.build)
+
     def senses(self, lemma: str, pos: str) -> tuple[Sense, ...]:
         """The senses of a "NOUN" or "VERB", commonest first; none for an unknown word or another part of speech."""
         key = lemma.lower(), pos
         if key not in self._known:
-            with closing(sqlite3.connect(cached(self._path, building.build))) as database:
+            with closing(sqlite3.connect(self.index())) as database:
                 rows = database.execute(_QUERY, key).fetchall()
             self._known[key] = tuple(
                 Sense(*row[:3], *(tuple(cell.split("\t")) if cell else () for cell in row[3:])) for row in rows

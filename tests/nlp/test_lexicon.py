@@ -22,8 +22,22 @@ def test_overlapping_matches_are_all_given():
 
 @pytest.mark.parametrize(
     "tokens",
-    "Ph.D.|Ph . D.|Ph . D|Ph. D.|PhD|PHD|MA|Bachelor ’s Degree|cofounder|Co - Founder|Gen .|GEN.|Sao Paulo|"
-    "Trinidad & Tobago".split("|"),
+    [
+        "Ph.D.",
+        "Ph . D.",
+        "Ph . D",
+        "Ph. D.",
+        "PhD",
+        "PHD",
+        "MA",
+        "Bachelor ’s Degree",
+        "cofounder",
+        "Co - Founder",
+        "Gen .",
+        "GEN.",
+        "Sao Paulo",
+        "Trinidad & Tobago",
+    ],
 )
 def test_spelling_and_splitting_do_not_matter(tokens):
     words = tokens.split()
