@@ -24,7 +24,7 @@ import numpy as np
 Array = np.ndarray[Any, Any]
 Arguments = ParamSpec("Arguments")
 
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_rewrites": True}
 _ENTRY = "mln_kernel"
 _lock = threading.Lock()
 _registered: set[FunctionType] = set()
@@ -151,7 +151,7 @@ def _compile(function: Any, arguments: tuple[Any, ...], machine: Any) -> bytes:
 
     for item in _reachable(function, set()):
         if isinstance(item, FunctionType) and item not in _registered:
-            register_jitable(**_OPTIONS)(item)
+            register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(item)
             _registered.add(item)
     signature = numba.int64(numba.types.CPointer(_numba_type(arguments)))
     entry = numba.cfunc(signature, **_OPTIONS)(lambda packed: function(*packed[0]))

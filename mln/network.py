@@ -69,7 +69,7 @@ class Network:
 
     @classmethod
     def concatenate(cls, networks: Sequence["Network"], slot_maps: Sequence[ArrayLike] | None = None) -> "Network":
-        """Put networks side by side, numbering their atoms in turn. `slot_maps[i][slot]` renumbers network i's slots."""
+        """Put networks side by side, numbering atoms in turn. `slot_maps[i][slot]` renumbers network i's slots."""
         if not networks:
             return cls.from_factors(0, [])
         offsets = starts([network.atom_count for network in networks]).tolist()

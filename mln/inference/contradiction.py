@@ -77,7 +77,7 @@ def _narrowed(
 
 
 def _smallest(settled: Array, suspects: Array, conflicts: Callable[[Array], bool], deadline: float) -> Array:
-    """QuickXplain: a minimal part of `suspects` that conflicts together with `settled`, or a larger one if time is up."""
+    """QuickXplain: a minimal part of `suspects` that conflicts with `settled`, or a larger one if time is up."""
     if time.monotonic() > deadline:
         return suspects
     if len(settled) and conflicts(settled):

@@ -33,9 +33,17 @@ def sample(
 
 
 def burn_in(
-    model: Model, state: State, walker: Walker, component: int, bound: int, sweeps: int, stop: Array, sums: Array
+    model: Model,
+    state: State,
+    walker: Walker,
+    component: int,
+    bound: int,
+    sweeps: int,
+    beta: float,
+    stop: Array,
+    sums: Array,
 ) -> int:
-    """Warm a chain up, and find how many cluster moves cost as much as a Gibbs sweep.
+    """Cool a chain from `beta`, and find how many cluster moves cost as much as a Gibbs sweep.
 
     That number is then fixed, since a count that followed the chain's state would bias it.
     """
@@ -44,7 +52,7 @@ def burn_in(
     while done < sweeps and not (stop[0] and done):
         done += 1
         walker.totals[WORK] = 0
-        gibbs_sweep(model, state, walker, component, min(1.0, 0.3 + 1.4 * done / sweeps), sums)
+        gibbs_sweep(model, state, walker, component, min(1.0, beta + 1.4 * done / sweeps), sums)
         gibbs_work += walker.totals[WORK]
         while bound and move_work < gibbs_work:
             walker.totals[WORK] = 0
@@ -79,7 +87,7 @@ def _sample(
         seed_from(walker.generator, model, component, seed)
         bound = list_bound_atoms(model, state, walker, component)
         length = (sweeps[component] + _STRETCHES - 1) // _STRETCHES
-        moves = burn_in(model, state, walker, component, bound, max(length, 10), control.stop, sums)
+        moves = burn_in(model, state, walker, component, bound, max(length, 10), 0.3, control.stop, sums)
         out[first:last] = 0.0
         stretches, taken = 0, 0
         while stretches < _STRETCHES and not (control.stop[0] and taken):

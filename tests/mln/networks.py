@@ -109,3 +109,8 @@ def dense_network(seed, atoms=40):
     pairs = itertools.combinations(range(atoms), 2)
     factors = [(random.integers(4), [[2 * atom + random.integers(2) for atom in pair]]) for pair in pairs]
     return Network.from_factors(atoms, factors), np.array([0.3, -0.2, 0.1, 1.6])
+
+
+def finite_differences(loss, weights):
+    """The slope of `loss(weights)[0]` along each soft slot."""
+    return [(loss(weights + step)[0] - loss(weights - step)[0]) / 2e-4 for step in 1e-4 * np.eye(len(weights))]
