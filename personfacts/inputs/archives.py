@@ -108,15 +108,16 @@ def members(file: IO[bytes], expansion: Expansion) -> Iterator[list[Member]]:
     """The regular files of a zip or a plain tar, in the order that is quickest to read. Links are never followed."""
     if head(file, 4) in (b"PK\x03\x04", b"PK\x05\x06"):
         with zipfile.ZipFile(file) as archive:
-            entries = sorted((entry for entry in archive.infolist() if not entry.is_dir()), key=lambda e: e.filename)
+            files = (entry for entry in archive.infolist() if entry.filename and not entry.is_dir())
+            entries = sorted(files, key=lambda entry: entry.filename)
             expansion.spend(sum(entry.file_size for entry in entries))
             yield [Member(e.filename.replace("\\", "/"), partial(_open_zipped, archive, e)) for e in entries]
     else:
         with tarfile.open(fileobj=file, mode="r:") as tar:
-            files = [info for info in tar if info.isfile()]
-            expansion.spend(sum(info.size for info in files if info.issparse()))
+            infos = [info for info in tar if info.isfile()]
+            expansion.spend(sum(info.size for info in infos if info.issparse()))
             extract = cast(Callable[..., IO[bytes]], tar.extractfile)
-            yield [Member(info.name.removeprefix("./"), partial(extract, info)) for info in files]
+            yield [Member(info.name.removeprefix("./"), partial(extract, info)) for info in infos]
 
 
 def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:

@@ -1,6 +1,7 @@
 """A user's corrections: this fact is wrong (or right); these two pages are, or are not, about one person."""
 
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,8 @@ _HEADINGS = {
     "value": (),
     "other": ("otherpage", "page2"),
 }
+# Spreadsheets curl quotes and lengthen dashes as people type.
+_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 _NEEDS = {
     "wrong": ("name", "attribute", "value"),
     "right": ("name", "page", "attribute", "value"),
@@ -58,6 +61,12 @@ class Corrections:
             if correction := self.facts.get(_fact_key(name, scope, attribute, value)):
                 return correction.is_right
         return None
+
+    def check_attributes(self, known: Collection[str]) -> None:
+        """A misspelt attribute would otherwise correct nothing, unnoticed."""
+        for fact in self.facts.values():
+            if fact.attribute not in known:
+                raise UserError(f"{fact.place}: {fact.attribute!r} is no attribute. They are {', '.join(known)}.")
 
     def pairs_of(self, name: str) -> list[PairCorrection]:
         return self.pairs.get(_fold(name), [])
@@ -112,7 +121,7 @@ def _check_consistent(pairs: list[PairCorrection]) -> None:
 
 
 def _fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_STRAIGHT).split())
 
 
 def _fact_key(name: str, page: str, attribute: str, value: str) -> tuple[str, str, str, str]:

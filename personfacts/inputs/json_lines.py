@@ -3,6 +3,8 @@
 import codecs
 import io
 import json
+import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
@@ -21,12 +23,16 @@ def read_rows(file: IO[bytes], label: str) -> Iterator[tuple[str, dict[str, Any]
     """Each object, with its place as `label:line`."""
     is_utf16 = head(file, 2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     text = io.TextIOWrapper(file, "utf-16" if is_utf16 else "utf-8", "replace" if is_utf16 else "surrogateescape")
+    last_row = 0
     for number, line in enumerate(iter(lambda: text.readline(limits.LINE_CHARACTERS + 1), ""), 1):
         place = f"{label}:{number}"
         if len(line) > limits.LINE_CHARACTERS:
             raise UserError(f"{place}: the line is longer than the limit of {limits.LINE_CHARACTERS:,} characters.")
         if line := line.lstrip("\ufeff").strip():
+            last_row = number
             yield place, _parse(line, place)
+        elif number - last_row > limits.BLANK_LINES:
+            raise UserError(f"{place}: more than {limits.BLANK_LINES:,} blank lines in a row, which is the limit.")
 
 
 def _parse(line: str, place: str) -> dict[str, Any]:
@@ -71,7 +77,7 @@ def _page(row: dict[str, Any], place: str, default_name: str) -> Page:
     def field(key: str) -> str:
         return text_field(row, key, place)
 
-    name, page = " ".join(field("name").split()) or default_name, field("id").strip()
+    name, page = " ".join(field("name").replace("\0", "").split()) or default_name, field("id").strip()
     if not (name and page):
         raise UserError(f'{place}: "{"id" if name else "name"}" is missing. Every row needs "name" and "id".')
     html, text = field("html"), field("text")
@@ -118,4 +124,4 @@ def _labels(labels: object, place: str) -> dict[str, tuple[str, ...]] | None:
 
 def attribute_name(label: str) -> str:
     """`Date of birth` is `dateofbirth`."""
-    return "".join(label.lower().split())
+    return re.sub(r"\W", "", unicodedata.normalize("NFKC", label).lower())

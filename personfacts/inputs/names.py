@@ -27,12 +27,14 @@ class ListedPerson:
     affiliation: str = ""
 
 
-def read_names(path: Path | str) -> list[ListedPerson]:
+def read_names(path: Path | str, *, may_be_empty: bool = False) -> list[ListedPerson]:
     """The people in a file, in order, each once."""
     text = unicodedata.normalize("NFC", read_text(path))
     rows = read_table(text, str(path), _HEADINGS, _is_header)
     people = _plain_lines(text, str(path)) if rows is None else [_person(row) for row in rows]
     people = list(dict.fromkeys(people))
+    if not (people or may_be_empty):
+        raise UserError(f"{path} lists no names.")
     by_id: dict[str, ListedPerson] = {}
     for person in people:
         if person.id and by_id.setdefault(person.id, person) != person:

@@ -30,7 +30,7 @@ class Suppression:
 
     @classmethod
     def read(cls, path: Path | str) -> "Suppression":
-        return cls(person.name for person in read_names(path))
+        return cls(person.name for person in read_names(path, may_be_empty=True))
 
     def covers(self, text: str) -> bool:
         """Whether a name, value, page id or address names a listed person."""

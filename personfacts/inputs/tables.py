@@ -39,8 +39,9 @@ def read_text(path: Path | str) -> str:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > limits.TABLE_BYTES:
         raise UserError(f"{path} is larger than the limit of {limits.TABLE_BYTES // limits.MB} MB. Split it.")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if "\0" in text or decoded.contains_replacement_characters:
         raise UserError(f"{path} is not a text file in a known encoding. Save it as CSV in UTF-8.")
     return re.sub(r"\r\n?", "\n", text.replace("\ufeff", ""))
 

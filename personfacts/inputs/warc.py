@@ -12,27 +12,55 @@ from personfacts.model import Page, Skipped
 _FURNITURE = ("image/", "audio/", "video/", "font/", "css", "javascript", "json")
 
 
+class _HeaderGuard:
+    """warcio would read a header line of any length, in quadratic time. `left` is None while a body is read."""
+
+    def __init__(self, file: IO[bytes], label: str) -> None:
+        self._file, self._label = file, label
+        self.left: int | None = limits.WARC_HEADER_BYTES
+        self.tell = file.tell
+
+    def read(self, size: int) -> bytes:
+        if self.left is not None:
+            self.left -= size
+            if self.left < 0:
+                megabytes = limits.WARC_HEADER_BYTES // limits.MB
+                raise UserError(f"{self._label} has headers larger than the limit of {megabytes} MB.")
+        try:
+            return self._file.read(size)
+        except EOFError:  # warcio would take this for the proper end of the file.
+            raise UserError(f"{self._label} is damaged or cut short. Get it again.") from None
+
+
 def read_warc(file: IO[bytes], label: str, name: str) -> Iterator[Page | Skipped]:
     from warcio.archiveiterator import ArchiveIterator
     from warcio.exceptions import ArchiveLoadFailed
 
+    guard = _HeaderGuard(file, label)
     try:
-        for record in ArchiveIterator(file):
-            url = record.rec_headers.get_header("WARC-Target-URI", "")
-            headers = record.http_headers or record.rec_headers
-            content_type = headers.get_header("Content-Type", "")
-            if (
-                record.rec_type in ("response", "resource", "conversion")
-                and not url.startswith(("dns:", "metadata:"))
-                and not url.endswith("/robots.txt")
-                and not any(kind in content_type.lower() for kind in _FURNITURE)
-            ):
-                try:
-                    yield from_response(Page(name, url, url=url), content_type, _body(record))
-                except limits.Refused as reason:
-                    yield Skipped(name, url, str(reason))
+        for record in ArchiveIterator(guard):
+            guard.left = None
+            yield from _page_in(record, name)
+            while record.raw_stream.read(limits.MB):
+                pass
+            guard.left = limits.WARC_HEADER_BYTES
     except (ArchiveLoadFailed, AttributeError):  # warcio raises the latter on a response with no address.
         raise UserError(f"{label} is damaged, or no WARC file.") from None
+
+
+def _page_in(record: Any, name: str) -> Iterator[Page | Skipped]:
+    url = record.rec_headers.get_header("WARC-Target-URI", "")
+    content_type = (record.http_headers or record.rec_headers).get_header("Content-Type", "")
+    if (
+        record.rec_type in ("response", "resource", "conversion")
+        and not url.startswith(("dns:", "metadata:"))
+        and not url.endswith("/robots.txt")
+        and not any(kind in content_type.lower() for kind in _FURNITURE)
+    ):
+        try:
+            yield from_response(Page(name, url, url=url), content_type, _body(record))
+        except limits.Refused as reason:
+            yield Skipped(name, url, str(reason))
 
 
 def _body(record: Any) -> bytes:

@@ -125,6 +125,8 @@ class Fetcher:
         if url.host in self._last_request:
             time.sleep(max(0, self._last_request[url.host] + pause - time.monotonic()))
         proxy = None if proxy_bypass(url.host) else getproxies().get(url.scheme)
+        if proxy and "://" not in proxy:
+            proxy = f"http://{proxy}"
         # Connecting to the address that was checked leaves no second look-up to answer differently.
         targets = [url] if proxy else [url.copy_with(host=address) for address in addresses]
         try:

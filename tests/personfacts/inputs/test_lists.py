@@ -47,6 +47,7 @@ def test_one_name_a_line(saved, header, file):
         ("Nora Halvick,Larkmoor University\n", ":1: .* Put a header"),
         ("name,id\nHalvick, Nora,7\n", ":2: 3 cells under 2 headings"),
         ('name,id\n"Nora Halvick,7\nToby,8\n', ":2: a double quote is never closed"),
+        ("name,id\n", "lists no names"),
         ("name,id\n,7\n", ":2: the row has no name"),
         ("name,id\nNora,7\nToby,7\n", "two different rows have the id '7'"),
         ("name,full name\na,b\n", "could both be the name"),
@@ -69,6 +70,13 @@ def test_corrections(saved):
     assert [corrections.verdict("n", page, "phone", "+1  555 0100") for page in "12"] == [False, True]
     assert corrections.verdict("N", "3", "award", "X") is None
     assert [pair[1:4] for pair in corrections.pairs_of("N")] == [("1", "2", True), ("2", "3", False)]
+
+
+def test_corrections_forgive_typography_but_not_unknown_attributes(saved):
+    corrections = read_corrections(saved(f"{HEADER}wrong,N,1,Schol.,St Brannock’s,"))
+    assert corrections.verdict("N", "1", "schol", "St Brannock's") is False
+    with pytest.raises(UserError, match=":2: 'schol' is no attribute"):
+        corrections.check_attributes(["school"])
 
 
 @pytest.mark.parametrize(

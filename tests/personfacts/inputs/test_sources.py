@@ -280,3 +280,22 @@ def test_corrupt_files_give_pages_or_a_message(tmp_path, sample, changes):
         content[at % len(content)] = byte
     with suppress(UserError):
         assert all(isinstance(item, Page | Skipped) for item in read_sources(write(tmp_path, {"x": content})))
+
+
+def test_a_zip_member_without_a_name_is_passed_over(tmp_path):
+    archive = zipped({"?.html": HTML, "a.html": HTML}).replace(b"?.html", b"\0.html")
+    assert outcomes(write(tmp_path, {"p.zip": archive})) == {"a.html": "html"}
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("a.jsonl", b"\n" * 200_000, "blank lines in a row"),
+        ("a.warc", b"WARC/1.0\r\nWARC-Type: " + b"x" * 2 * limits.MB, "headers larger than the limit"),
+        ("a.warc.gz", warc([(str(i), "200 OK", "text/html", HTML) for i in range(99)], True)[:-200], "cut short"),
+    ],
+    ids=range(3),
+)
+def test_endless_or_unfinished_streams_are_refused(tmp_path, file, content, message):
+    with pytest.raises(UserError, match=message):
+        outcomes(write(tmp_path, {file: content}))

@@ -95,3 +95,10 @@ def test_a_dripping_server_is_cut_off(site, fetch, start):
 
     site.routes["/"] = drip
     assert "no complete answer within 0.5 s" in fetch("/", timeout=0.5).reason
+
+
+def test_a_proxy_is_asked_for_the_host_by_name(site, fetch, monkeypatch):
+    monkeypatch.setattr(web, "proxy_bypass", lambda host: False)
+    monkeypatch.setattr(web, "getproxies", lambda: {"http": site.url.removeprefix("http://")})
+    site.routes[f"http://a.example.org:{site.server_port}/"] = b"<p>through the proxy"
+    assert fetch("/").content == b"<p>through the proxy"
