@@ -4,15 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mln.answers import Answer, infer
     from mln.errors import MlnError, Position, Problem
+    from mln.evidence import read_evidence
     from mln.grounding.database import Database
     from mln.grounding.result import Grounding
+    from mln.syntax.lints import lint
     from mln.syntax.loader import load, parse
     from mln.syntax.program import Predicate, Program, Rule, SlotKey
+    from mln.training import Learned, learn
 
 __all__ = [
+    "Answer",
     "Database",
     "Grounding",
+    "Learned",
     "MlnError",
     "Position",
     "Predicate",
@@ -20,14 +26,22 @@ __all__ = [
     "Program",
     "Rule",
     "SlotKey",
+    "infer",
+    "learn",
+    "lint",
     "load",
     "parse",
+    "read_evidence",
 ]
 
 _HOMES = {
+    "answers": ("Answer", "infer"),
+    "evidence": ("read_evidence",),
+    "training": ("Learned", "learn"),
     "errors": ("MlnError", "Position", "Problem"),
     "grounding.database": ("Database",),
     "grounding.result": ("Grounding",),
+    "syntax.lints": ("lint",),
     "syntax.loader": ("load", "parse"),
     "syntax.program": ("Predicate", "Program", "Rule", "SlotKey"),
 }

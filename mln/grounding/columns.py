@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mln.errors import MlnError
 
 Array = NDArray[Any]
-FALSE_PREFIX, UNKNOWN_PREFIX, SOFT_PREFIX = "!", "?", "~"
+FALSE_PREFIX, UNKNOWN_PREFIX, SOFT_PREFIX, DOMAIN_PREFIX = "!", "?", "~", "="
 
 
 class Texts(NamedTuple):

@@ -31,7 +31,8 @@ class Database:
     """`evidence` maps a predicate to its true atoms, as an Arrow table or a list of tuples.
 
     The keys `!Name`, `?Name` and `~Name` give its false atoms, its unknown atoms, and its soft evidence with the
-    probability in one more column. `limit` bounds the rows of any join and the factors of a grounding.
+    probability in one more column. `=type` adds a column of constants to a type.
+    `limit` bounds the rows of any join and the factors of a grounding.
     """
 
     def __init__(

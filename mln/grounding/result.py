@@ -36,7 +36,7 @@ class Grounding:
     def __init__(
         self, store: Store, atom_sets: Mapping[str, AtomSet], rules: Iterable[Rule], batches: list[Batch]
     ) -> None:
-        self._store, self.atom_sets, self.program = store, atom_sets, store.program
+        self.store, self.atom_sets, self.program = store, atom_sets, store.program
         batches = batches + [_soft_evidence(*atoms.soft) for atoms in atom_sets.values() if atoms.soft]
         numbers = {(rule.name, ()): 0 for rule in rules if not rule.template_variables}
         self.slots: list[SlotKey] = list(dict.fromkeys([*numbers, *(key for batch in batches for key in batch.keys)]))
@@ -72,7 +72,7 @@ class Grounding:
         tables = {}
         for name, atoms in self.atom_sets.items():
             types = atoms.predicate.types
-            table = self._store.to_arrow(atoms.columns, types, column_names(["atom", *types])[1:])
+            table = self.store.to_arrow(atoms.columns, types, column_names(["atom", *types])[1:])
             tables[name] = table.append_column("atom", pa.array(np.arange(atoms.first, atoms.first + atoms.count)))
         return tables
 
@@ -82,7 +82,7 @@ class Grounding:
         for name, atoms in self.atom_sets.items():
             own = slice(None) if ids is None else np.sort(ids[(ids >= atoms.first) & (ids < atoms.first + atoms.count)])
             rows = own if isinstance(own, slice) else own - atoms.first
-            names += atom_texts(self._store, name, (column[rows] for column in atoms.columns))
+            names += atom_texts(self.store, name, (column[rows] for column in atoms.columns))
         return names
 
     def weights(self, learned: Mapping[SlotKey, float] | None = None) -> Array:

@@ -10,7 +10,16 @@ import duckdb
 import numpy as np
 
 from mln.errors import MlnError
-from mln.grounding.columns import FALSE_PREFIX, SOFT_PREFIX, UNKNOWN_PREFIX, Array, Column, columns_of, row_count
+from mln.grounding.columns import (
+    DOMAIN_PREFIX,
+    FALSE_PREFIX,
+    SOFT_PREFIX,
+    UNKNOWN_PREFIX,
+    Array,
+    Column,
+    columns_of,
+    row_count,
+)
 from mln.grounding.symbols import Symbols
 from mln.syntax.program import Program
 from mln.syntax.tree import Value
@@ -43,6 +52,9 @@ class Store:
         for key, table in (*evidence.items(), *program.facts.items()):
             if predicate := program.predicates.get(key.lstrip(FALSE_PREFIX + UNKNOWN_PREFIX + SOFT_PREFIX)):
                 self.signatures[key] = predicate.types + (("float",) if key.startswith(SOFT_PREFIX) else ())
+            elif key.startswith(DOMAIN_PREFIX):
+                self.signatures[key] = (key.lstrip(DOMAIN_PREFIX),)
+            if key in self.signatures:
                 self._given[key].append(columns_of(key, table, len(self.signatures[key])))
         self._symbols: dict[str, Symbols] = {}
         self._domains: dict[str, Relation] = {}

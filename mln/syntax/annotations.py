@@ -11,6 +11,7 @@ from mln.syntax.source import Statement
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _WEIGHT = re.compile(rf"({NUMBER})(?![0-9.])(?!\s*(?:[<>=/%]|!=|[-+*]\s|in\s*\{{))\s*")
 _ANNOTATION = re.compile(r"@(?:times\s*\(\s*(\w+)\s*\)|([A-Za-z]\w*))\s*")
+_ALCHEMY_FIXED = re.compile(r"([-+]?[0-9]*\.[0-9]+)\s*\.\s+")
 _TUFFY_FIXED = re.compile(r"@\s*")
 _TUFFY_SCALE = re.compile(r"([a-z]\w*)\s*:(?![-=])\s*")
 _QUOTIENT = rf"({NUMBER})(?:\s*/\s*({NUMBER}))?"
@@ -32,6 +33,8 @@ def read_annotations(statement: Statement, dialect: Dialect) -> Annotations:
     while True:
         if weight is None and dialect.name == "pracmln" and (match := _PRACMLN_WEIGHT.match(code, at, end)):
             weight = _computed_weight(match)
+        elif weight is None and dialect.name == "alchemy" and (match := _ALCHEMY_FIXED.match(code, at, end)):
+            weight, fixed = float(match[1]), True
         elif weight is None and (match := _WEIGHT.match(code, at, end)):
             weight = float(match[1])
         elif dialect.name == "tuffy" and (match := _TUFFY_FIXED.match(code, at, end)):

@@ -1,5 +1,7 @@
 """Collects predicates, functions, abbreviations and domains, so that the order of statements does not matter."""
 
+import re
+
 from mln.errors import Problem
 from mln.syntax import tree
 from mln.syntax.dialects import Dialect
@@ -65,7 +67,7 @@ class Declarations:
             return function
         if earlier and not (marks or function or closed or (self.dialect.native and types == earlier.types)):
             return False
-        exactly_one = tree.EXACTLY_ONE in marks.values()
+        exactly_one = tree.EXACTLY_ONE in marks.values() and self.dialect.name != "tuffy"  # whose `!` is only a key
         predicate = Predicate(statement, atom.predicate, types, tuple(marks), exactly_one, closed, function)
         if len(set(marks.values())) > 1:
             self._report(statement, "a predicate may have `!` arguments or `?` arguments, but not both", atom)
@@ -78,7 +80,8 @@ class Declarations:
 
     def _type_name(self, term: Node) -> str:
         if isinstance(term, Variable) and not term.template:
-            return "float" if term.name in ("float_", "double_") and self.dialect.name == "tuffy" else term.name
+            numeric = self.dialect.name == "tuffy" and re.fullmatch(r"(int|float|double)\w*_", term.name)
+            return numeric[1].replace("double", "float") if numeric else term.name
         capitalised = isinstance(term, Constant) and str(term.value).isidentifier() and not self.dialect.native
         return str(term.value) if isinstance(term, Constant) and capitalised else ""
 

@@ -13,6 +13,9 @@ from mln.syntax.program import Definition, Predicate
 from mln.syntax.source import Statement
 from mln.syntax.tree import Atom, Constant, Node, Operation, Variable, Wildcard
 
+# Alchemy's names for the operators.
+_BUILT_IN = {"greaterThan": ">", "greaterThanEq": ">=", "lessThan": "<", "lessThanEq": "<="}
+_BUILT_IN |= {"plus": "+", "minus": "-", "times": "*", "dividedBy": "/", "mod": "%"}
 _MISPLACED = {
     tree.EXACTLY_ONE: "`!` after an argument belongs in the predicate's declaration",
     tree.AT_MOST_ONE: "`?` after an argument belongs in the predicate's declaration",
@@ -69,6 +72,8 @@ class Expander:
 
     def _formula(self, node: Node) -> Node:
         operator = tree.operator_of(node)
+        if isinstance(node, Atom) and self._is_built_in(node):
+            return self._formula(Operation(_BUILT_IN[node.predicate], node.parts, node.at))
         if isinstance(node, Atom):
             return self.atom(node)
         if operator == tree.BOTH_SIGNS:
@@ -132,12 +137,18 @@ class Expander:
         if function and function.function:
             self._has_arity(call, call.parts, function.types[1:])
             self._guards.append((result, Atom(call.predicate, (result, *map(self._argument, call.parts)), call.at)))
+        elif self._is_built_in(call):
+            return self._term(Operation(_BUILT_IN[call.predicate], call.parts, call.at))
         elif call.predicate == "succ" and len(call.parts) == 1:
             return Operation("+", (self._term(call.parts[0]), Constant(1, call.at)), call.at)
         else:
             advice = did_you_mean(call.predicate, [name for name, known in self.predicates.items() if known.function])
             self._report(f"{call.predicate} is not a declared function{advice}", call)
         return result
+
+    def _is_built_in(self, atom: Atom) -> bool:
+        declared = atom.predicate in self.predicates or atom.predicate in self.definitions
+        return atom.predicate in _BUILT_IN and len(atom.parts) == 2 and not declared
 
     def _has_arity(self, atom: Atom, arguments: tuple[Node, ...], expected: tuple[str, ...]) -> bool:
         if len(arguments) != len(expected):

@@ -21,6 +21,7 @@ MAX_DEPTH = 50
 MAX_ATOMS = 200
 MAX_RANGE = 1_000_000
 
+_TUFFY_DECLARATION = re.compile(r"\*?\s*\w+\([\w\s,!]*\)")
 _SPELLINGS = {"==": "=", "=/=": "!=", "<>": "!="}
 _EXPECTED = {"RPAR": "`)`", "RBRACE": "`}`", "RSQB": "`]`", "COMMA": "`,`", "_AND": "a connective such as `^` or `=>`"}
 
@@ -95,7 +96,8 @@ class _Builder(Transformer):
     def name(self, name: Token) -> Node:
         if name == "_":
             return Wildcard(_at(name))
-        return Constant(str(name), _at(name)) if name[0].isupper() else Variable(str(name), _at(name))
+        constant = name[0] != "?" if self.dialect.marked_variables else name[0].isupper()
+        return Constant(str(name), _at(name)) if constant else Variable(str(name), _at(name))
 
     def _variable(self, name: Token, user: str) -> Variable:
         term = self.name(name)
@@ -151,17 +153,21 @@ def _at(token: Token) -> int:
 @cache
 def _parser(dialect: Dialect) -> Lark:
     body = "unary" if dialect.tight_quantifiers else "formula"
-    grammar = Path(__file__).with_name("grammar.lark").read_text("utf-8").replace("QUANTIFIED", body)
-    folder, stored = user_cache_path("personfacts"), None
+    chain = "implication IMPLIES disjunction" if dialect.chains_left else "disjunction IMPLIES implication"
+    grammar = Path(__file__).with_name("grammar.lark").read_text("utf-8")
+    grammar = grammar.replace("QUANTIFIED", body).replace("CHAINED_IMPLICATION", chain)
+    folder, stored = user_cache_path("mln"), None
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-        stored = str(folder / f"mln-{body}.lark-cache")
+        stored = str(folder / f"{dialect.name}.lark-cache")
     return Lark(grammar, parser="lalr", transformer=_Builder(dialect), cache=stored or False)
 
 
 def parse_statement(statement: Statement, start: int, dialect: Dialect) -> Parsed:
     """Parses from the offset `start` to the statement's end. Offsets in the result count from the file's start."""
     text = statement.source.code[start : statement.end]
+    if dialect.name == "tuffy" and start == statement.start and _TUFFY_DECLARATION.fullmatch(text):
+        text = re.sub(r"(?<=\w)\s+\w+", lambda name: " " * len(name[0]), text)  # arguments may have names
     try:
         if len(text) > MAX_STATEMENT_LENGTH:
             raise _Refusal(f"a statement may have at most {MAX_STATEMENT_LENGTH:,} characters", 0)

@@ -6,7 +6,7 @@ from mln.syntax import tree
 from mln.syntax.dialects import Dialect
 from mln.syntax.tree import Atom, Constant, Node, Value, Variable, Wildcard
 
-_BARE = re.compile(r"[A-Z]\w*(-\w+)*'*|-?[0-9]+")
+BARE_CONSTANT = re.compile(r"[A-Z]\w*(-\w+)*'*|-?[0-9]{1,18}")
 _LEVELS = {tree.IFF: 1, tree.IMPLIES: 2, tree.OR: 3, tree.AND: 4, tree.NOT: 5, tree.BOTH_SIGNS: 5}
 _LEVELS |= dict.fromkeys(tree.COMPARISONS, 6) | dict.fromkeys("+-", 7) | dict.fromkeys("*/%", 8)
 _KEYWORDS = frozenset({"NOT", "AND", "OR", "EXIST", "EXISTS", "FORALL"})
@@ -15,7 +15,7 @@ _KEYWORDS = frozenset({"NOT", "AND", "OR", "EXIST", "EXISTS", "FORALL"})
 def constant_text(value: Value, dialect: Dialect) -> str:
     if not isinstance(value, str):
         return repr(value)
-    if (_BARE.fullmatch(value) and value.upper() not in _KEYWORDS) or dialect.quotes_matter:
+    if (BARE_CONSTANT.fullmatch(value) and value.upper() not in _KEYWORDS) or dialect.quotes_matter:
         return value
     return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
 

@@ -85,6 +85,7 @@ class Rule(Stated):
     once: bool = False
     fixed: bool = False
     times: str | None = None
+    named: bool = False  # by its comment, as opposed to after its text
 
     @property
     def hard(self) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from mln.errors import MlnError, Problem
 from mln.syntax.annotations import Annotations, read_annotations
 from mln.syntax.dialects import Dialect
 from mln.syntax.parser import Parsed, parse_statement
-from mln.syntax.source import Source, Statement, split_statements
+from mln.syntax.source import STRING, Source, Statement, split_statements
 
 MAX_INCLUDE_DEPTH = 50
 _DEFAULT = re.compile(r"default\s*@(once|each)")
@@ -42,6 +43,8 @@ class Reader:
 
     def read(self, source: Source, depth: int = 0) -> None:
         once = fix_next = False
+        if self.dialect.name == "pracmln" and re.search(r"[(,+\s]\?[a-z]", source.code):
+            self.dialect = replace(self.dialect, marked_variables=True)
         for statement in split_statements(source, indent_continues=self.dialect.native):
             code = statement.code
             try:
@@ -59,6 +62,11 @@ class Reader:
                 self.problems.extend(p if p.file else statement.problem(p.message) for p in error.problems)
 
     def _read_statement(self, statement: Statement, once: bool, fixed: bool, depth: int) -> None:
+        code = re.sub(STRING, lambda text: " " * len(text[0]), statement.code) if self.dialect.unsupported else ""
+        for pattern, construct in self.dialect.unsupported:
+            if found := re.search(pattern, code):
+                message = f"{construct} is not supported"
+                raise MlnError(statement.problem(message, statement.start + found.start()))
         marks = read_annotations(statement, self.dialect)
         parsed = parse_statement(statement, marks.end, self.dialect)
         annotated = marks.end > statement.start

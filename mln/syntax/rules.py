@@ -44,7 +44,20 @@ def rules_of(entry: Entry, dialect: Dialect) -> list[Rule]:
         text = to_text(written, dialect)
         once = bool(marks.once)
         rules.append(
-            Rule(statement, name, text, weight, written, written, {}, templates, once, marks.fixed, marks.times)
+            Rule(
+                statement,
+                name,
+                text,
+                weight,
+                written,
+                written,
+                {},
+                templates,
+                once,
+                marks.fixed,
+                marks.times,
+                bool(named),
+            )
         )
     return rules
 

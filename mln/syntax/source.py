@@ -12,7 +12,7 @@ from mln.errors import MlnError, Position, Problem
 STRING = r'"(?:[^"\\\n]|\\.)*"'
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"?|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)')
 _OPEN_END = re.compile(r'(?:[\^,|&({\[=]|=>|:-|[)"\]]\s+v)$')
-_OPEN_START = re.compile(r"[\^,|&)}\]]|=>|<=>|:-|v\s")
+_OPEN_START = re.compile(r"[\^,|&)}\]]|=>|<=>|:[-=]|v\s")
 _WORD = re.compile(rf"{STRING}|[@#]?[\w.-]*\w|<=>|=>|:-|.", re.DOTALL)
 
 
