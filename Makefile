@@ -1,0 +1,40 @@
+CORPUS ?= demo
+OUT ?= out/$(CORPUS)
+DATA ?= $(wildcard ../shared/data)
+RULES ?= rules
+# The corpora that the shipped weights are learned from.
+TRAINING ?= weps2:train
+PYTHON ?= python3
+
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+COMMON := --rules "$(RULES)" $(if $(DATA),--data "$(DATA)") $(ARGS)
+
+.PHONY: extract evaluate learn watch test bench install
+
+extract evaluate: $(INSTALLED)
+	$(BIN)/personfacts $@ "$(CORPUS)" --out "$(OUT)" $(COMMON)
+
+learn: $(INSTALLED)
+	$(BIN)/personfacts learn $(TRAINING) $(COMMON)
+
+watch: $(INSTALLED)
+	$(BIN)/personfacts watch "$(CORPUS)" $(COMMON)
+
+test: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n 2 --dist loadfile
+
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/extraction.py $(if $(DATA),--data "$(DATA)") $(ARGS)
+
+install: $(INSTALLED)
+
+# uv lives in the environment that it fills, so Python and make are all that a machine needs.
+$(INSTALLED): pyproject.toml uv.lock
+	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet uv; }
+	$(BIN)/uv sync --quiet --frozen --inexact
+	touch $@

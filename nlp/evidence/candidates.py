@@ -1,0 +1,177 @@
+"""Proposes spans that could be values. They overlap freely: inference chooses among them."""
+
+from nlp.evidence.document import Document, Sentence
+from nlp.words import FUNCTION_WORDS
+
+PLACES = frozenset({"CITY", "REGION", "COUNTRY"})
+BODIES = frozenset({"SCHOOL", "DEPT", "ORG", "AWARD"})
+PROPER = PLACES | BODIES | {"PROPER", "ACRONYM", "MAJOR", "NATION", "GIVEN"}
+_CONNECTORS = frozenset({"of", "for", "and", "the", "on", "at", "in", "to", "de", "des", "du", "la", ",", "/", "&"})
+_MOST_PARTS = 5
+_ENTITIES = {"ORG": "ner-org", "GPE": "ner-place", "LOC": "ner-place", "PERSON": "ner-person", "NORP": "ner-group"}
+_SILENT_LISTS = frozenset(
+    {"male-name", "female-name", "month", "name-suffix", "occupation-modifier", "kin", "distant-kin"}
+)
+_HEAD_LISTS = frozenset({"organization", "department", "school", "award"})
+
+
+def find_candidates(document: Document, sentence: Sentence) -> None:
+    _proper_names(document, sentence)
+    _listed_terms(document, sentence)
+    _quoted_names(document, sentence)
+    for first, end, label in sentence.parse.entities:
+        first += sentence.lowered[first] == "the"
+        end -= sentence.lowered[end - 1] in ("'s", "’s")
+        if label in _ENTITIES and first < end:
+            document.mention(sentence, first, end, _ENTITIES[label])
+    _descriptions(document, sentence)
+    _marked_spans(document, sentence)
+
+
+def _proper_names(document: Document, sentence: Sentence) -> None:
+    """Each proper name, and each chain of them that reads as one body or one place."""
+    phrases = sentence.phrases
+    for number, phrase in enumerate(phrases):
+        headed = phrase.kind.islower() and _HEAD_LISTS & sentence.listed(phrase.first, phrase.end)
+        capitalised = phrase.kind in PROPER and (
+            sentence.capitalised[phrase.end - 1] or sentence.capitalised[phrase.first]
+        )
+        if not (capitalised or headed or phrase.kind in ("JOB", "PERSON")):
+            continue
+        if capitalised:
+            document.mention(sentence, phrase.first, phrase.end, "proper")
+            _parts(document, sentence, phrase.first, phrase.end)
+            if phrase.end < len(sentence.words) and _HEAD_LISTS & sentence.lists[phrase.end]:
+                document.mention(sentence, phrase.first, phrase.end + 1, "proper-headed")
+        kinds, connectors = [phrase.kind], []
+        while len(kinds) < _MOST_PARTS and (step := _next_part(sentence, number)):
+            connectors.append(phrases[number + 1].kind)
+            number = step
+            kinds.append(phrases[number].kind)
+            if shape := _chain_shape(kinds, connectors, bool(headed)):
+                document.mention(sentence, phrase.first, phrases[number].end, shape)
+
+
+def _next_part(sentence: Sentence, number: int) -> int | None:
+    phrases = sentence.phrases
+    for following in range(number + 1, min(number + 4, len(phrases))):
+        phrase = phrases[following]
+        if phrase.kind in PROPER or phrase.kind == "JOB":
+            return following if sentence.capitalised[phrase.first] or phrase.kind == "MAJOR" else None
+        if phrase.kind not in _CONNECTORS:
+            break
+    return None
+
+
+def _chain_shape(kinds: list[str], connectors: list[str], headed: bool) -> str:
+    if kinds[0] == "JOB":
+        return "job-chain" if connectors[0] in ("of", "for", "to") and len(kinds) <= 3 and "," not in connectors else ""
+    if kinds[0] == "PERSON":
+        return "body-chain" if kinds[-1] in BODIES and len(kinds) == 2 and connectors[0] != "," else ""
+    if all(connector in (",", "in") for connector in connectors) and (
+        BODIES.isdisjoint(kinds) and not PLACES.isdisjoint(kinds) and "JOB" not in kinds
+    ):
+        return "place-chain"
+    if headed or not BODIES.isdisjoint(kinds):
+        return "body-chain" if connectors.count(",") <= 2 else ""
+    return "proper-chain" if len(kinds) == 2 and connectors[0] != "," else ""
+
+
+def _parts(document: Document, sentence: Sentence, first: int, end: int) -> None:
+    """Names run together, as in "UCLA Computer Science Department" or "Acme's Research Office"."""
+    for cut in range(first + 1, end):
+        before = sentence.listed(first, cut) | sentence.listed(cut - 1, cut)
+        if sentence.words[cut] in ("'s", "’s", "&") and cut + 1 < end:
+            document.mention(sentence, first, cut, "proper-part")
+            document.mention(sentence, cut + 1, end, "proper-part")
+        elif sentence.capitalised[cut] and (
+            before & _HEAD_LISTS or "institution" in before or (cut == first + 1 and sentence.words[first].isupper())
+        ):
+            document.mention(sentence, first, cut, "proper-part")
+            if end - cut > 1:
+                document.mention(sentence, cut, end, "proper-part")
+
+
+def _listed_terms(document: Document, sentence: Sentence) -> None:
+    for (first, end), lists in sentence.matches.items():
+        if sentence.phrases[sentence.phrase_at[first]].kind in ("TARGET", "URL", "EMAIL"):
+            continue
+        if any(name not in _SILENT_LISTS and "/" not in name for name in lists):
+            document.mention(sentence, first, end, "listed")
+        if "occupation" in lists or (lists & _HEAD_LISTS and not sentence.capitalised[first]):
+            _with_modifiers(document, sentence, first, end, "job" if "occupation" in lists else "common-body")
+        if "degree" in lists and sentence.word(end).lower() in ("degree", "degrees"):
+            document.mention(sentence, first, end + 1, "degree-phrase")
+        if "degree" in lists or sentence.lowered[first] in ("majoring", "majored"):
+            _field_after(document, sentence, end)
+    for index, word in enumerate(sentence.words):
+        if word[-1] in "sS" and len(word) > 5 and _is_occupation(document, word[:-1]):
+            document.mention(sentence, index, index + 1, "job-plural")
+
+
+def _is_occupation(document: Document, word: str) -> bool:
+    return any(name == "occupation" for _, _, name in document.lexicon.match((word,)))
+
+
+def _with_modifiers(document: Document, sentence: Sentence, first: int, end: int, shape: str) -> None:
+    """The noun alone, then with each further word before it: "novelist", "comic novelist"."""
+    tags = sentence.parse.tags
+    for _ in range(4):
+        if not (
+            sentence.word(first - 1) == "-" and sentence.touches_next(first - 1) and sentence.touches_next(first - 2)
+        ):
+            document.mention(sentence, first, end, shape)
+            first -= 1
+        else:
+            first -= 2
+            document.mention(sentence, first + 2, end, shape)
+        if first < 0 or not sentence.words[first][0].isalpha() or sentence.lowered[first] in FUNCTION_WORDS:
+            return
+        if sentence.phrases[sentence.phrase_at[first]].kind in ("TARGET", "PERSON"):
+            return
+        if tags and tags[first] in ("VBD", "VBZ", "VB", "VBP", "IN", "RB"):
+            return
+
+
+def _field_after(document: Document, sentence: Sentence, index: int) -> None:
+    """What follows "a degree in", listed as a field of study or not."""
+    index += sentence.word(index).lower() == "degree"
+    if sentence.word(index) == "in":
+        for end in range(index + 2, min(index + 5, len(sentence.words) + 1)):
+            if not sentence.words[end - 1].isalpha() or sentence.lowered[end - 1] in FUNCTION_WORDS - {"and"}:
+                break
+            if sentence.lowered[end - 1] != "and":
+                document.mention(sentence, index + 1, end, "field")
+
+
+def _quoted_names(document: Document, sentence: Sentence) -> None:
+    opened = None
+    for index, word in enumerate(sentence.words):
+        if word in ('"', "“", "”"):
+            if opened is not None and 0 < index - opened <= 6 and sentence.words[opened][0].isupper():
+                document.mention(sentence, opened, index - (sentence.words[index - 1] in ",."), "quoted")
+            opened = index + 1 if opened is None else None
+
+
+def _descriptions(document: Document, sentence: Sentence) -> None:
+    """Nouns that say what the target is, listed as occupations or not: "a luthier", in "Ada, a luthier"."""
+    targets = {person.head for person in sentence.people if person.who == "target"}
+    if not targets:
+        return
+    arcs = sentence.parse.arcs
+    verbs = {head for head, relation, dependent in arcs if dependent in targets and relation.startswith("nsubj")}
+    for head, relation, noun in arcs:
+        describes = (
+            head in targets if relation == "appos" else head in verbs and relation in ("attr", "oprd", "prep_as")
+        )
+        if describes and sentence.parse.tags[noun] in ("NN", "NNP"):
+            _with_modifiers(document, sentence, noun, noun + 1, "description")
+
+
+def _marked_spans(document: Document, sentence: Sentence) -> None:
+    """The page's author has drawn the edges of a link or a property."""
+    for mark in document.marks_over(sentence):
+        first, end = sentence.tokens_over(mark.start, mark.end)
+        is_name = mark.kind == "link" and 1 < end - first <= 8 and sentence.capitalised[first]
+        if first < end and (mark.kind == "property" or (is_name and sentence.parse.heads)):
+            document.mention(sentence, first, end, mark.kind)

@@ -1,0 +1,119 @@
+"""What the page's layout says of a mention: its label, heading, row, link and markup."""
+
+import re
+
+from nlp.evidence.document import Document, Mention, Sentence, Tables
+from nlp.layout import Block, Mark
+from nlp.reading.fragments import is_prose
+from nlp.words import FUNCTION_WORDS
+
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption"})
+_SHORT_LINE = 40
+_HEADING_REACH = 40
+_LABEL_WORD = re.compile(r"[a-z]+(?:-[a-z]+)?")
+
+
+def _label_words(text: str) -> set[str]:
+    words = [word.replace("-", "") for word in _LABEL_WORD.findall(text.lower())]
+    return {word for word in words[-4:] if word not in FUNCTION_WORDS}
+
+
+class Placement:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._layout = layout = document.layout
+        self._bold = {(mark.start, mark.end) for mark in layout.marks if mark.kind == "bold"}
+        self._first_rows: dict[int, int] = {}
+        self._headers: dict[tuple[int, int], Block] = {}
+        self._row_sizes: dict[int, int] = {}
+        for block in layout.blocks:
+            if block.row >= 0:
+                self._row_sizes[block.row] = self._row_sizes.get(block.row, 0) + block.end - block.start
+                if self._first_rows.setdefault(block.table, block.row) == block.row or block.tag == "th":
+                    self._headers[block.table, block.column] = block
+        named = [person for person in document.targets() if "pronoun" not in person.shapes]
+        self._target_cards = {document.block_of(person.sentence).card for person in named if person.first < 2} - {-1}
+        rows = {document.block_of(person.sentence) for person in named}
+        # A table used to lay out the whole page has rows too, but long ones.
+        records = [block for block in rows if 0 < self._row_sizes.get(block.row, 0) < 400]
+        self._target_rows = {block.row for block in records}
+        self._target_columns = {(block.table, block.column) for block in records}
+        self._rows_of_others = {
+            block.row
+            for sentence in document.sentences
+            if ((block := document.block_of(sentence)).table, block.column) in self._target_columns
+            and any(person.who == "other" for person in sentence.people)
+        } - self._target_rows
+
+    def observe(self, sentence: Sentence, mentions: list[Mention], tables: Tables) -> None:
+        block = self._document.block_of(sentence)
+        places = {"prose" if is_prose(self._document.text_of(sentence)) else "structured", block.tag, block.region}
+        if block.row in self._target_rows:
+            places.add("target-row")
+        elif block.row in self._rows_of_others:
+            places.add("other-row")
+        if block.card in self._target_cards:
+            places.add("target-card")
+        line_label = self._label_of_line(sentence.block) if sentence.starts[0] == block.start else set()
+        heading = self._heading_above(sentence.block)
+        marks = self._document.marks_over(sentence)
+        colons = [index for index, word in enumerate(sentence.words) if word == ":"]
+        for mention in mentions:
+            number = mention.id
+            tables["Place"].extend((number, place) for place in places if place)
+            if (mention.start, mention.stop) == (block.start, block.end):
+                tables["Place"].append((number, "whole-line"))
+            colon = max((index for index in colons if index < mention.first), default=None)
+            if colon is None:
+                label = line_label if mention.first < 12 else set()
+            else:
+                label = _label_before(self._layout.text, sentence, colon) if mention.first - colon < 20 else set()
+            tables["Label"].extend((number, word) for word in label)
+            tables["Heading"].extend((number, word) for word in heading)
+            for mark in marks:
+                if mark.start <= mention.start and mention.stop <= mark.end + 1:
+                    self._observe_mark(mention, mark, tables)
+
+    def _observe_mark(self, mention: Mention, mark: Mark, tables: Tables) -> None:
+        whole = mention.start - mark.start + mark.end - mention.stop <= 1
+        tables["Place"].append((mention.id, mark.kind if whole else f"in-{mark.kind}"))
+        if whole and mark.kind == "property":
+            tables["Property"].append((mention.id, mark.detail))
+        elif whole and mark.kind == "link":
+            scheme, colon, _ = mark.detail.lower().partition(":")
+            tables["LinkTarget"].append((mention.id, scheme if colon and scheme.isalpha() else "relative"))
+
+    def _label_of_line(self, number: int) -> set[str]:
+        """The short line just before it, and its column's header."""
+        blocks = self._layout.blocks
+        block = blocks[number]
+        header = self._headers.get((block.table, block.column))
+        sources = [blocks[number - 1]] if number else []
+        if header and header.row != block.row and header.start < block.start:
+            sources.append(header)
+        texts = [self._layout.text_of(source) for source in sources if source.end - source.start <= _SHORT_LINE]
+        return set().union(*(_label_words(text) for text in texts if ":" not in text.rstrip(": ")))
+
+    def _heading_above(self, number: int) -> set[str]:
+        for block in reversed(self._layout.blocks[max(number - _HEADING_REACH, 0) : number]):
+            if block.end - block.start <= _SHORT_LINE:
+                text = self._layout.text_of(block)
+                if (
+                    block.tag in _HEADINGS
+                    or (block.start, block.end) in self._bold
+                    or text[-1] == ":"
+                    or text.isupper()
+                ):
+                    return _label_words(text)
+        return set()
+
+
+def _label_before(text: str, sentence: Sentence, colon: int) -> set[str]:
+    first = colon
+    while (
+        first and colon - first < 4 and (sentence.words[first - 1][0].isalpha() or sentence.words[first - 1] in "-.()")
+    ):
+        if sentence.phrases[sentence.phrase_at[first - 1]].kind in ("EMAIL", "URL", "TARGET"):
+            break
+        first -= 1
+    return _label_words(text[sentence.starts[first] : sentence.starts[colon]])

@@ -1,0 +1,67 @@
+"""The parse of a sentence: its tokens, arcs and frames, and each mention's path from the target."""
+
+from collections import defaultdict
+
+from nlp.evidence.document import Sentence, Tables
+from nlp.words import FUNCTION_WORDS
+
+_LONGEST_PATH = 4
+_UNINFORMATIVE = frozenset({"det", "punct", "cc", "aux", "auxpass", "case", "prep", "pobj", "mark"})
+
+
+def observe_syntax(sentence: Sentence, tables: Tables) -> None:
+    parse, base = sentence.parse, sentence.first_token
+    arcs = [arc for arc in parse.arcs if arc[1] not in _UNINFORMATIVE]
+    tables["Arc"].extend((base + head, relation, base + dependent) for head, relation, dependent in arcs)
+    tables["Role"].extend((base + verb, role, base + argument) for verb, role, argument in parse.frames)
+    tables["Verb"].extend((base + index, verb) for index, verb in parse.predicates)
+    for index in {token for head, _, dependent in arcs for token in (head, dependent)}:
+        if sentence.lowered[index] not in FUNCTION_WORDS or parse.tags[index][0] == "V":
+            tables["Lemma"].append((base + index, "born" if sentence.lowered[index] == "born" else parse.lemmas[index]))
+            tables["Listed"].extend((base + index, name) for name in sentence.lists[index])
+
+    # Phrases are the graph's nodes, so a name of several words is one.
+    node = sentence.phrase_at
+    steps: defaultdict[int, list[tuple[str, int]]] = defaultdict(list)
+    governors: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
+    for head, relation, dependent in arcs:
+        if node[head] != node[dependent]:
+            steps[node[head]].append((">" + relation, node[dependent]))
+            steps[node[dependent]].append(("<" + relation, node[head]))
+            governors[node[dependent]].add((relation, _label(sentence, node[head])))
+    paths = _paths_from_target(sentence, steps)
+    for mention in sentence.mentions.values():
+        head = mention.head
+        tables["Head"].append((mention.id, base + head))
+        if mention.who == "target":
+            continue
+        tables["Governor"].extend((mention.id, *governor) for governor in governors[node[head]])
+        path = paths.get(node[head], ())
+        route = " ".join(path[:-1:2])
+        tables["Path"].append((mention.id, " ".join(path[:-1]) or "none", route or "none"))
+
+
+def _label(sentence: Sentence, node: int) -> str:
+    first, _, kind = sentence.phrases[node]
+    return kind if kind.isupper() or kind == "born" else sentence.parse.lemmas[first]
+
+
+def _paths_from_target(
+    sentence: Sentence, steps: defaultdict[int, list[tuple[str, int]]]
+) -> dict[int, tuple[str, ...]]:
+    """The shortest way to each node, as step, node, step, node. Coordination is no step: conjuncts share a role."""
+    paths: dict[int, tuple[str, ...]] = {
+        sentence.phrase_at[person.first]: () for person in sentence.people if person.who == "target"
+    }
+    frontier = list(paths)
+    for _ in range(_LONGEST_PATH):
+        reached = []
+        for origin in frontier:
+            for step, node in sorted(steps[origin], key=lambda move: move[0].endswith("conj")):
+                if node not in paths:
+                    shared = step.endswith("conj") and paths[origin]
+                    way = paths[origin][:-1] if shared else (*paths[origin], step)
+                    paths[node] = (*way, _label(sentence, node))
+                    reached.append(node)
+        frontier = reached
+    return paths

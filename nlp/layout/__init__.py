@@ -1,0 +1,52 @@
+"""A page's bytes to its cleaned text and blocks."""
+
+import re
+
+from bs4.dammit import UnicodeDammit
+from w3lib.encoding import html_body_declared_encoding
+
+from nlp.errors import UnreadablePage
+from nlp.layout.builder import LayoutBuilder
+from nlp.layout.markup import read_markup
+from nlp.layout.model import Block, Layout, Mark
+
+__all__ = ["Block", "Layout", "Mark", "read_layout", "read_snippet"]
+
+MAX_PAGE_BYTES = 20_000_000
+_CONTROL = re.compile("[\x01-\x08\x0e-\x1a]")
+
+
+def read_layout(content: bytes | str, is_html: bool) -> Layout:
+    if len(content) > MAX_PAGE_BYTES:
+        raise UnreadablePage(f"larger than the limit of {MAX_PAGE_BYTES // 1_000_000} MB")
+    text = content if isinstance(content, str) else _decoded(content)
+    if len(_CONTROL.findall(text, 0, 4096)) > min(len(text), 4096) / 50:
+        raise UnreadablePage("binary data, not text")
+    if is_html and text.strip():
+        layout = read_markup(text)
+    else:
+        builder = LayoutBuilder()
+        builder.add_lines(text)
+        layout = builder.build()
+    if not layout.text:
+        raise UnreadablePage("no text")
+    return layout
+
+
+def read_snippet(title: str, snippet: str) -> Layout:
+    """A search result: its title, then a block for each passage between the engine's ellipses."""
+    builder = LayoutBuilder()
+    for element, passage in enumerate([title, *re.split(r"\s(?:\.\.\.|…)(?:\s|$)", snippet)]):
+        builder.place = ("p" if element else "title", element, -1, -1, -1, "", -1)
+        builder.add(passage)
+        builder.end_block()
+    layout = builder.build()
+    if not layout.text:
+        raise UnreadablePage("no text")
+    return layout
+
+
+def _decoded(content: bytes) -> str:
+    # Pages often declare the wrong encoding, but bytes are hardly ever valid UTF-8 by accident.
+    encodings = ["utf-8", html_body_declared_encoding(content) or "cp1252", "cp1252", "latin-1"]
+    return UnicodeDammit(content, user_encodings=encodings).unicode_markup or ""

@@ -1,0 +1,32 @@
+"""The `personfacts` command."""
+
+import sys
+
+from typer import Typer
+
+from mln.errors import MlnError
+from nlp.downloads import ResourceError
+from personfacts.commands.evaluate import evaluate
+from personfacts.commands.extract import extract
+from personfacts.commands.learn import learn
+from personfacts.commands.terminal import note
+from personfacts.errors import UserError
+
+app = Typer(
+    help="Profiles of people from web pages, by Markov logic rules you can read and edit.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A traceback with local variables would print people's details.
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (extract, evaluate, learn):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except (UserError, MlnError, ResourceError) as error:
+        note(error)
+        sys.exit(1)

@@ -1,0 +1,35 @@
+"""`personfacts evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from personfacts.commands.options import Data, Jobs, Model, NoCache, Out, Rules, Source, Threshold, settings_from
+from personfacts.commands.terminal import note, progress_bars
+
+
+def evaluate(
+    source: Source,
+    out: Out,
+    rules: Rules = None,
+    data: Data = None,
+    folds: Annotated[
+        int | None,
+        Option(min=2, metavar="K", help="Cross-validate all names. Default: 4 folds, of the names learned from."),
+    ] = None,
+    answers: Annotated[Path | None, Option(metavar="DIR", help="Score another system's answer files instead.")] = None,
+    threshold: Threshold = None,
+    jobs: Jobs = None,
+    model: Model = None,
+    no_cache: NoCache = False,
+) -> None:
+    """Score the rules on labelled pages, never on a name with weights that were learned from it."""
+    from personfacts.evaluation.run import evaluate_source
+    from personfacts.outputs.folder import OutputFolder
+
+    settings = settings_from(no_cache, rules=rules, threshold=threshold, jobs=jobs, model=model)
+    with OutputFolder(out, records=False, keep_earlier=True, notify=note) as folder, progress_bars() as progress:
+        sections = evaluate_source(source, data, settings, folds, answers, folder, progress, note)
+    for section in sections:
+        print(section.as_text())

@@ -1,0 +1,1 @@
+"""Scores that are always out of sample."""

@@ -1,0 +1,1 @@
+"""Learning weights, seeds and thresholds from labelled pages."""

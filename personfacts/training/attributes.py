@@ -1,0 +1,75 @@
+"""Training the attribute step, on all names or fold by fold."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from personfacts.analysis import Analysed
+from personfacts.attributes import ground_candidates, open_database, probabilities_of
+from personfacts.gazetteers import LISTED, Gazetteers, seed_rows
+from personfacts.rulebook import Step
+from personfacts.scoring.attributes import comparison_key
+from personfacts.training.fitting import Fitter
+from personfacts.training.labels import label_of
+from personfacts.training.privacy import Privacy
+from personfacts.training.seeds import SeedCounts
+from personfacts.weights import Slot, Weights
+
+
+class AttributeTraining:
+    """The pages, grounded once for every fit.
+
+    `training_sets` names each set of names that will be learned from. Each gets seeds of its own, learned from those
+    names alone; the seeds in the gazetteers go by `LISTED`, unless that is one of the sets.
+    """
+
+    def __init__(
+        self,
+        pages: Sequence[Analysed],
+        step: Step,
+        gazetteers: Gazetteers,
+        training_sets: Mapping[str, Collection[str]],
+    ) -> None:
+        self.pages, self.training_sets = pages, training_sets
+        privacy = Privacy(pages, gazetteers.lexicon)
+        counts = SeedCounts(pages, privacy)
+        self.seeds = {label: counts.seeds(names) for label, names in training_sets.items()}
+        seeds = {LISTED: gazetteers.seeds, **self.seeds}
+        with open_database(
+            pages, step, {"Seed": [row for item in seeds.items() for row in seed_rows(*item)]}
+        ) as database:
+            self.candidates = ground_candidates(database, pages)
+        atoms = self.candidates.atoms
+        labels = np.array([label_of(*atom) for atom in atoms], np.int8)
+        self.fitter = Fitter(
+            step, self.candidates.grounding, labels, [page.name for page, _, _ in atoms], privacy.allows
+        )
+
+    def fit(self, label: str, without: Collection[str] = (), **options: Any) -> Weights:
+        """Weights and a threshold from one training set, leaving out the rules named in `without`."""
+        names = self.training_sets[label]
+        foreign = {LISTED, *self.training_sets} - {label}
+
+        def usable(slot: Slot) -> bool:
+            return slot[0] not in without and not (slot[0].startswith("seed") and foreign.intersection(slot[1]))
+
+        weights = self.fitter.fit(names, usable, **options)
+        return replace(weights, threshold=self._threshold(names, weights))
+
+    def _threshold(self, names: Collection[str], weights: Weights) -> float:
+        """For calibrated probabilities, F is highest from half of that F upwards (Lipton and others, 2014)."""
+        labels, wanted = self.fitter.labels, set(names)
+        atoms = self.fitter.atoms_of(names)
+        probabilities = probabilities_of(self.candidates, self.candidates.grounding.weights(weights.values), atoms)
+        order = np.argsort(-probabilities[atoms & (labels >= 0)], kind="stable")
+        right = np.cumsum(labels[atoms & (labels >= 0)][order])
+        expected = sum(
+            len(set(map(comparison_key, values)))
+            for analysed in self.pages
+            if analysed.page.name in wanted
+            for values in (analysed.page.labels or {}).values()
+        )
+        best = (2 * right / (np.arange(1, len(right) + 1) + expected)).max(initial=0.0)
+        return round(float(best) / 2, 2) or 0.5
