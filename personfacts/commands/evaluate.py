@@ -19,17 +19,21 @@ def evaluate(
         Option(min=2, metavar="K", help="Cross-validate all names. Default: 4 folds, of the names learned from."),
     ] = None,
     answers: Annotated[Path | None, Option(metavar="DIR", help="Score another system's answer files instead.")] = None,
+    ablation: Annotated[
+        bool, Option("--ablation", help="Add the slow tables, which learn again with each group of rules left out.")
+    ] = False,
     threshold: Threshold = None,
     jobs: Jobs = None,
     model: Model = None,
     no_cache: NoCache = False,
 ) -> None:
     """Score the rules on labelled pages, never on a name with weights that were learned from it."""
+    from personfacts.evaluation.context import Evaluation
     from personfacts.evaluation.run import evaluate_source
     from personfacts.outputs.folder import OutputFolder
 
     settings = settings_from(no_cache, rules=rules, threshold=threshold, jobs=jobs, model=model)
     with OutputFolder(out, records=False, keep_earlier=True, notify=note) as folder, progress_bars() as progress:
-        sections = evaluate_source(source, data, settings, folds, answers, folder, progress, note)
+        sections = evaluate_source(Evaluation(source, data, settings, folds, answers, ablation, progress, note), folder)
     for section in sections:
         print(section.as_text())

@@ -2,11 +2,26 @@
 
 from collections.abc import Collection, Mapping
 
+from personfacts.evaluation.context import Evaluation
+from personfacts.evaluation.held_out import CrossValidation
 from personfacts.evaluation.sections import Cell, Section
-from personfacts.scoring.attributes import AttributeScores, Counts
+from personfacts.outputs.weps import read_attribute_answers
+from personfacts.scoring.attributes import AttributeScores, Counts, score_attributes
 from personfacts.scoring.bootstrap import interval
 
 _COLUMNS = ("values", "precision", "recall", "F")
+
+
+def attribute_tables(evaluation: Evaluation) -> list[Section]:
+    if not evaluation.gold:
+        return []
+    if evaluation.answers:
+        claimed = read_attribute_answers(evaluation.answers, sorted({name for name, _ in evaluation.gold}))
+        return attribute_sections(score_attributes(evaluation.gold, claimed), "Another system's answers.", {})
+    validation = evaluation.validation
+    return attribute_sections(
+        evaluation.score(evaluation.held_out.facts), _method_of(validation), _parts_of(validation)
+    )
 
 
 def attribute_sections(scores: AttributeScores, method: str, parts: Mapping[str, Collection[str]]) -> list[Section]:
@@ -32,3 +47,19 @@ def counts_row(label: str, counts: Counts) -> list[Cell]:
 def _with_interval(label: str, by_name: Mapping[str, Counts]) -> list[Cell]:
     spread = interval(by_name)
     return [*counts_row(label, sum(by_name.values(), Counts())), 100 * spread.low, 100 * spread.high]
+
+
+def _parts_of(validation: CrossValidation) -> dict[str, list[str]]:
+    folded = [name for fold in validation.folds.values() for name in fold]
+    return {"cross-validated names": folded, "unseen names": validation.unseen} if folded and validation.unseen else {}
+
+
+def _method_of(validation: CrossValidation) -> str:
+    folded = sum(map(len, validation.folds.values()))
+    ways = [
+        f"{folded} names cross-validated in {len(validation.folds)} folds" * bool(folded),
+        f"{len(validation.unseen)} names that the stored weights never saw" * bool(validation.unseen),
+    ]
+    return (
+        f"Exact match, as WePS-2 scores it: {' and '.join(filter(None, ways))}. 95% interval by bootstrap over names."
+    )
