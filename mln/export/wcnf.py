@@ -14,7 +14,7 @@ WEIGHT_SCALE = 10**6
 
 
 def write_wcnf(network: Network, weights: ArrayLike, file: TextIO, names: Sequence[str] | None = None) -> None:
-    """Atom `a` is variable `a + 1`, and later variables are auxiliary. The optimum is `WEIGHT_SCALE` times MAP's cost."""
+    """Atom `a` is variable `a + 1`, and later ones are auxiliary. The optimum is MAP's cost times `WEIGHT_SCALE`."""
     checked = checked_weights(network, weights).tolist()
     file.write(f"c weights are multiplied by {WEIGHT_SCALE} and rounded\n")
     for atom, name in enumerate(() if names is None else names):

@@ -2,30 +2,19 @@
 
 import numpy as np
 
-from mln.inference.model import Model
+from mln.inference.model import Model, component_atoms, component_sizes
 from mln.inference.moves import cluster_move, gibbs_sweep, list_bound_atoms
 from mln.inference.randomness import seed_from
 from mln.inference.schedule import Control, Schedule
-from mln.inference.state import SCORE, WORK, State, Walker, atom_range, new_walker
+from mln.inference.state import SCORE, WORK, State, Walker, atom_range, flip, new_walker
 from mln.kernels import Array, kernel
 
-_ROUNDS = 4
-_SWEEPS_PER_ROUND = 50
-_COOLING = 30.0
+_WORK = 4e6
+_LEAST_SWEEPS, _SWEEPS_PER_ATOM = 32, 6
+_LEAST_ROUNDS, _MOST_ROUNDS, _SHORTEST_ROUND = 4, 16, 20
+_HEAT = 0.7
 _FROZEN = 1e12
-
-
-def typical_weight(model: Model, component: int) -> float:
-    total, count = 0.0, 0
-    for weight in model.weight[model.component_clauses[component] : model.component_clauses[component + 1]]:
-        if abs(weight) < np.inf:
-            total += abs(weight)
-            count += 1
-    first, last = atom_range(model, component)
-    for bias in model.bias[first:last]:
-        total += abs(bias)
-        count += 1
-    return total / count if total > 0 else 1.0
+_TIE = 1e-9
 
 
 def search(
@@ -33,11 +22,69 @@ def search(
 ) -> None:
     """Write the best world found from a feasible `state`. With no effort, only climb to a local optimum."""
     sums = np.zeros(len(out))
+    sweeps = np.minimum(_WORK / component_sizes(model), _SWEEPS_PER_ATOM * np.diff(component_atoms(model)))
+    sweeps = np.maximum(sweeps, _LEAST_SWEEPS)
+    rounds = np.clip(sweeps / _SHORTEST_ROUND, _LEAST_ROUNDS, _MOST_ROUNDS)
+    # Effort goes equally into more rounds and slower cooling.
+    lengths = np.ceil(np.array([rounds, sweeps / rounds]) * min(effort, 1e12) ** 0.5).astype(np.int64)
+    plan = (*lengths, _temperatures(model), seed)
 
     def solve(batch: Array, control: Control) -> None:
-        _anneal(model, batch, state, new_walker(model, batch), float(effort), seed, control, sums, out)
+        _anneal(model, batch, state, new_walker(model, batch), *plan, control, sums, out)
 
     schedule.run("searching", model, components, solve)
+
+
+def _temperatures(model: Model) -> Array:
+    """Where each component starts to cool: the size of the random pull of an atom's clauses, for a typical atom."""
+    weight = np.where(np.isinf(model.weight), 0, model.weight)
+    pull = np.bincount(model.literals >> 1, np.repeat(weight**2, np.diff(model.clause_start)), len(model.bias))
+    pull = np.sqrt(pull + model.bias**2)
+    first = component_atoms(model)[:-1]
+    logs, counts = np.add.reduceat(np.log(np.where(pull > 0, pull, 1)), first), np.add.reduceat(pull > 0, first)
+    return _HEAT * np.exp(logs / np.maximum(counts, 1))
+
+
+def _descend(model: Model, state: State, walker: Walker, component: int, sums: Array) -> None:
+    before = -np.inf
+    while walker.totals[SCORE] > before + _TIE:
+        before = walker.totals[SCORE]
+        gibbs_sweep(model, state, walker, component, _FROZEN, sums)
+
+
+def _differs(state: State, walker: Walker, best: Array, atom: int, count: int) -> int:
+    """Add an atom to the region if it differs from the best world and is in no region yet."""
+    if state.value[atom] == best[atom] or state.mark[atom]:
+        return count
+    state.mark[atom], walker.flipped[count] = 1, atom
+    return count + 1
+
+
+def _keep_best_regions(model: Model, state: State, walker: Walker, component: int, best: Array) -> None:
+    """Make the state and `best` one world that is as good as either, in each connected region where they differ.
+
+    No clause or block spans two regions, so each is judged alone, and hard rules keep holding.
+    """
+    first, last = atom_range(model, component)
+    for origin in range(first, last):
+        count, done = _differs(state, walker, best, origin, 0), 0
+        while done < count:
+            atom = walker.flipped[done]
+            done += 1
+            variable = model.variable_of[atom]
+            for other in range(model.variable_start[variable], model.variable_start[variable + 1]):
+                count = _differs(state, walker, best, other, count)
+            for place in state.places[state.place_start[atom] : state.place_end[atom]]:
+                for position in range(model.clause_start[place >> 1], model.clause_start[(place >> 1) + 1]):
+                    count = _differs(state, walker, best, np.int64(model.literals[position] >> 1), count)
+        score = walker.totals[SCORE]
+        for atom in walker.flipped[:count]:
+            flip(model, state, walker, atom)
+        if walker.totals[SCORE] < score - _TIE:
+            for atom in walker.flipped[:count]:
+                flip(model, state, walker, atom)
+        for atom in walker.flipped[:count]:
+            best[atom], state.mark[atom] = state.value[atom], 0
 
 
 @kernel
@@ -46,36 +93,36 @@ def _anneal(
     batch: Array,
     state: State,
     walker: Walker,
-    effort: float,
+    rounds: Array,
+    round_sweeps: Array,
+    temperatures: Array,
     seed: int,
     control: Control,
     sums: Array,
-    out: Array,
+    best: Array,
 ) -> int:
     for component in batch:
         first, last = atom_range(model, component)
         seed_from(walker.generator, model, component, seed)
         bound = list_bound_atoms(model, state, walker, component)
-        hot = 1 / typical_weight(model, component)
-        walker.totals[SCORE], best = 0.0, -np.inf
-        for attempt in range(_ROUNDS + 1):
-            sweeps = int(_SWEEPS_PER_ROUND * effort) if attempt else 0
+        _descend(model, state, walker, component, sums)
+        for atom in range(first, last):
+            best[atom] = state.value[atom]
+        sweeps = round_sweeps[component]
+        for attempt in range(rounds[component]):
+            if control.stop[0]:
+                break
+            hottest = temperatures[component] / (1 << attempt % 4)
             for sweep in range(sweeps):
                 if control.stop[0]:
                     break
-                beta = hot * _COOLING ** (sweep / sweeps)
+                beta = 1 / (hottest * (1 - sweep / sweeps) ** 2)
                 walker.totals[WORK] = 0
                 gibbs_sweep(model, state, walker, component, beta, sums)
                 budget = 2 * walker.totals[WORK]
                 while bound and walker.totals[WORK] < budget:
                     cluster_move(model, state, walker, bound, beta)
-            before = -np.inf
-            while walker.totals[SCORE] > before + 1e-9:
-                before = walker.totals[SCORE]
-                gibbs_sweep(model, state, walker, component, _FROZEN, sums)
-            if walker.totals[SCORE] > best + 1e-9:
-                best = walker.totals[SCORE]
-                for atom in range(first, last):
-                    out[atom] = state.value[atom]
-            control.done[component] = attempt / _ROUNDS
+                control.done[component] = (attempt + sweep / sweeps) / rounds[component]
+            _descend(model, state, walker, component, sums)
+            _keep_best_regions(model, state, walker, component, best)
     return 0

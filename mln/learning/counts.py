@@ -16,7 +16,7 @@ from mln.network import Network, starts
 
 
 class Counts(NamedTuple):
-    """Counts are `base`, plus `amount` in `slot` for the entries `start[f] : start[f + 1]` of each feature that is on."""
+    """Counts are `base`, plus `amount` in `slot` for entries `start[f] : start[f + 1]` of each feature that is on."""
 
     base: Array
     start: Array

@@ -30,10 +30,12 @@ def test_a_time_limit_gives_the_answer_so_far(question, options, limit):
 
 @pytest.mark.parametrize(("question", "options"), ENDLESS)
 def test_ctrl_c_carries_the_answer_so_far(question, options):
+    presses = [KeyboardInterrupt]
+
     def progress(fraction, note):
         assert 0 <= fraction <= 1
-        if note in ("sampling", "searching"):
-            raise KeyboardInterrupt
+        if note in ("sampling", "searching") and presses:
+            raise presses.pop()
 
     with pytest.raises(Interrupted) as caught:
         question(*constrained(), progress=progress, **options)
