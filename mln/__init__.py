@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from mln.answers import Answer, infer
     from mln.errors import MlnError, Position, Problem
     from mln.evidence import read_evidence
+    from mln.grounding.attempts import Attempt
     from mln.grounding.database import Database
     from mln.grounding.result import Grounding
     from mln.syntax.lints import lint
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Answer",
+    "Attempt",
     "Database",
     "Grounding",
     "Learned",
@@ -39,6 +41,7 @@ _HOMES = {
     "evidence": ("read_evidence",),
     "training": ("Learned", "learn"),
     "errors": ("MlnError", "Position", "Problem"),
+    "grounding.attempts": ("Attempt",),
     "grounding.database": ("Database",),
     "grounding.result": ("Grounding",),
     "syntax.lints": ("lint",),

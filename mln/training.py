@@ -101,7 +101,8 @@ def learn(
     groundings = []
     for evidence in [databases] if isinstance(databases, Mapping) else databases:
         with Database(program, evidence, limit, threads) as database:
-            groundings.append(database.ground(query, open_world=open_world, training=True, progress=progress))
+            options: dict[str, Any] = {"open_world": open_world, "near_labels": method == "pl", "progress": progress}
+            groundings.append(database.ground(query, training=True, **options))
     if not any((grounding.labels >= 0).any() for grounding in groundings):
         raise MlnError("there is nothing to learn from: the databases give no atom of the query a truth value")
     slots = {key: slot for slot, key in enumerate(dict.fromkeys(k for g in groundings for k in g.slots))}

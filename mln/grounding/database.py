@@ -1,12 +1,13 @@
 """A program with its evidence: the place to ask for tables, groundings and matches."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mln.errors import MlnError, Problem
 from mln.grounding.atoms import AtomSet, number_atoms
+from mln.grounding.attempts import Attempt, GroundAtom, attempt_derivation, attempt_rule
 from mln.grounding.columns import FALSE_PREFIX, UNKNOWN_PREFIX
 from mln.grounding.derived import Deriver
 from mln.grounding.factors import group_rows
@@ -18,12 +19,10 @@ from mln.grounding.shapes import group_by_shape
 from mln.grounding.store import Store
 from mln.syntax import tree
 from mln.syntax.program import Program, Rule, SlotKey
-from mln.syntax.tree import Value
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-GroundAtom = tuple[str, Sequence[Value]]
 Progress = Callable[[float, str], None]
 
 
@@ -70,13 +69,15 @@ class Database:
         open_world: Iterable[str] = (),
         closed_world: Iterable[str] = (),
         training: bool = False,
+        near_labels: bool = False,
         progress: Progress | None = None,
     ) -> Grounding:
         """The network over the unknown atoms of the query predicates and of any other open ones.
 
         `rules` names a subset, which leaves the atoms' ids as they are. Templates without a written weight make
         only the slots in `only_slots`. `witness` names a type: see `Grounding.witness`. With `training`, the
-        evidence for the query predicates becomes `Grounding.labels` instead of deciding their atoms.
+        evidence for the query predicates becomes `Grounding.labels` instead of deciding their atoms;
+        `near_labels` then leaves out groundings that no single atom's flip can change, which pseudo-likelihood ignores.
         """
         self._open([query] if isinstance(query, str) else query, open_world, closed_world, training)
         chosen = self.program.rules if rules is None else self.program.only(rules).rules
@@ -88,7 +89,7 @@ class Database:
                 progress(done / len(groups), f"grounding {group[0].name}")
             try:
                 with blaming(group[0].statement, group[0].name):
-                    for batch in self._grounder(group).ground(witness, only_slots):
+                    for batch in self._grounder(group).ground(witness, only_slots, training and near_labels):
                         batches.append(batch)
                         size += len(batch.slots)
                     if size > self._deriver.limit:
@@ -120,6 +121,26 @@ class Database:
                 rows = factors.rows if atom_id is None else owners[factors.literals >> 1 == atom_id]
                 found.append([column[rows] for column in columns])
         return sorted_table(self._store, found, {name: rule.types[name] for name in names})
+
+    def why_not(self, rule_name: str, atom: GroundAtom) -> Attempt | None:
+        """How far the evidence literals of a formula match for one query atom, in scope or not.
+
+        None if no atom of the formula can be this one.
+        """
+        self._check_arity(atom)
+        opened = {atom[0], *self.program.scopes, *self._atom_sets}
+        return attempt_rule(self.program.rule(rule_name), atom, opened, self._deriver)
+
+    def why_not_derived(self, atom: GroundAtom) -> list[Attempt]:
+        """The same for each `:-` or scope rule that could give this atom, nearest first. None stands for any value."""
+        self._check_arity(atom)
+        rules = [*self.program.derivations.get(atom[0], ()), *self.program.scopes.get(atom[0], ())]
+        attempts = (attempt_derivation(rule, atom, self._deriver) for rule in rules)
+        return sorted(filter(None, attempts), key=lambda attempt: attempt.distance)
+
+    def _check_arity(self, atom: GroundAtom) -> None:
+        if len(atom[1]) != (arity := len(self.program.predicate(atom[0]).types)):
+            raise MlnError(f"{atom[0]} takes {arity} arguments, not {len(atom[1])}")
 
     def _grounder(self, group: list[Rule]) -> RuleGrounder:
         return RuleGrounder(group, self._deriver, {name: atoms.relation for name, atoms in self._atom_sets.items()})
@@ -156,8 +177,7 @@ class Database:
         """An id that no atom has, if this one is not unknown."""
         name, values = atom
         types, atoms = self.program.predicate(name).types, self._atom_sets.get(name)
-        if len(values) != len(types):
-            raise MlnError(f"{name} takes {len(types)} arguments, not {len(values)}")
+        self._check_arity(atom)
         if not atoms:
             raise MlnError(f"{name} is not a query predicate")
         tests = (f"c{index} = {self._store.literal(types[index], value)}" for index, value in enumerate(values))

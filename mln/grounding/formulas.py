@@ -15,7 +15,7 @@ from mln.grounding.quantifiers import spell_out
 from mln.grounding.store import Relation
 from mln.syntax import tree
 from mln.syntax.normal_form import combine, negation
-from mln.syntax.tree import AND, OR, Node, Wildcard
+from mln.syntax.tree import AND, OR, Atom, Node, Wildcard
 
 
 def split_guard(formula: Node, planner: Planner, hard: bool) -> tuple[Node, Node]:
@@ -41,6 +41,7 @@ class FormulaGrounder:
         self.store = planner.store
         self.guard, self.core = split_guard(formula, planner, hard)
         self.sign, self.clauses = self._clausal_form()
+        self.cases: list[Node] = [tree.TRUE]  # closed conditions, one of which a binding must meet
         self.quantified = any(clause.universals or clause.somes for clause in self.clauses)
         self.atoms = list(dict.fromkeys(literal.atom for clause in self.clauses for literal in clause.literals))
         self.conditions = list(dict.fromkeys(part for clause in self.clauses for part in clause.conditions))
@@ -49,11 +50,18 @@ class FormulaGrounder:
     def is_unit(self) -> bool:
         return len(self.clauses) == 1 and len(self.atoms) == 1 and not self.quantified
 
-    def joins(self, condition: Node = tree.TRUE) -> list[Join]:
+    @property
+    def is_vacuous(self) -> bool:
+        """It needs an atom of a predicate that has none, so no query need be run."""
+        needed = (part for part in tree.operands(self.guard, AND) if isinstance(part, Atom))
+        return any(not self.store.relations[atom.predicate].rows for atom in needed)
+
+    def joins(self) -> list[Join]:
         required = requirements(negation(self.core))
         if not self.hard:
             required += [*requirements(self.core), self._some_atom_is_open()]
-        return self.planner.joins(self.variables, combine(AND, [self.guard, condition]), required)
+        conditions = (combine(AND, [case, self.guard]) for case in self.cases)
+        return [join for condition in conditions for join in self.planner.joins(self.variables, condition, required)]
 
     def ground(
         self, wanted: list[str], merged: list[str] | None = None, atom: int | None = None

@@ -12,6 +12,7 @@ from mln.grounding.derived import Deriver
 from mln.grounding.factors import Factors, fingerprints, group_rows
 from mln.grounding.formulas import FormulaGrounder
 from mln.grounding.joins import Planner
+from mln.grounding.near_labels import label_cases
 from mln.grounding.quantifiers import prepare
 from mln.grounding.shapes import MEMBER, generalise
 from mln.grounding.store import Relation
@@ -70,9 +71,16 @@ class RuleGrounder:
                 guarded = combine(tree.OR, [negation(member), part])
                 yield FormulaGrounder(guarded, variables, planner, rule.hard, self.limit), 1 / len(parts)
 
-    def ground(self, witness_type: str | None, only_slots: Collection[SlotKey] | None) -> Iterator[Batch]:
+    def ground(
+        self, witness_type: str | None, only_slots: Collection[SlotKey] | None, near_labels: bool
+    ) -> Iterator[Batch]:
         rule = self.rule
         for grounder, share in self.parts():
+            # A template's written weight is the prior mean of slots that leaving out groundings could lose.
+            if near_labels and not (rule.template_variables and any(member.weight for member in self.group)):
+                grounder.cases = label_cases(grounder.clauses, self.store)
+            if grounder.is_vacuous:
+                continue
             witness = self._witness(witness_type) if witness_type else None
             extras = {"max": rule.times, "min": witness if witness in grounder.variables else None}
             extras = {aggregate: name for aggregate, name in extras.items() if name}
@@ -86,14 +94,15 @@ class RuleGrounder:
             columns = [column if len(column) == count else column[factors.rows] for column in columns]
             found = dict(zip(extras, columns[len(self.keyed) :], strict=True))
             keys, slots = self._slots(columns[: len(self.keyed)], count)
-            scales = found["max"].astype(np.float64) if "max" in found else np.ones(count)
-            witnesses = found["min"].astype(np.int64) if "min" in found else np.full(count, NO_WITNESS)
+            scales = found["max"].astype(np.float64) if "max" in found else np.broadcast_to(1.0, count)
+            witnesses = found["min"].astype(np.int64) if "min" in found else np.broadcast_to(NO_WITNESS, count)
             batch = Batch(factors, keys, slots, scales, witnesses)
             if rule.once and not grounder.is_unit:
                 batch = _vote_once(batch)
             if only_slots is not None and rule.template_variables and rule.weight is None:
                 batch = _restricted(batch, np.array([key in only_slots for key in keys]))
-            yield batch if rule.hard else batch._replace(scales=batch.scales * (share * grounder.sign))
+            factor = 1 if rule.hard else share * grounder.sign
+            yield batch if factor == 1 else batch._replace(scales=batch.scales * factor)
 
     def _slots(self, columns: list[Array], count: int) -> tuple[list[SlotKey], Array]:
         if not columns:
@@ -146,9 +155,10 @@ def _kept(batch: Batch, kept: Array) -> Batch:
 def _vote_once(batch: Batch) -> Batch:
     """Merges equal factors that SQL saw as different, such as a clause and the same with its literals swapped."""
     places, groups = group_rows([batch.slots, fingerprints(batch.factors)])
-    np.maximum.at(batch.scales, places[groups], batch.scales.copy())
-    np.minimum.at(batch.witnesses, places[groups], batch.witnesses.copy())
-    return _kept(batch, places[groups] == np.arange(len(groups)))
+    scales, witnesses = batch.scales.copy(), batch.witnesses.copy()
+    np.maximum.at(scales, places[groups], batch.scales)
+    np.minimum.at(witnesses, places[groups], batch.witnesses)
+    return _kept(batch._replace(scales=scales, witnesses=witnesses), places[groups] == np.arange(len(groups)))
 
 
 def _restricted(batch: Batch, kept_keys: Array) -> Batch:
