@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from mln.kernels import Array, kernel
 from mln.network import Network
 
+LARGEST_WEIGHT = 1e100
+
 
 class Factors(NamedTuple):
     """The factor arrays of a `Network`."""
@@ -32,8 +34,10 @@ def checked_weights(network: Network, weights: ArrayLike) -> Array:
         raise ValueError(f"the network has {needed} weight slots, but {checked.size} weights were given")
     if np.isnan(checked).any():
         raise ValueError(f"the weight of slot {np.isnan(checked).argmax()} is not a number")
-    if not np.isfinite(network.factor_scale).all():
-        raise ValueError(f"the scale of factor {np.isfinite(network.factor_scale).argmin()} is not a finite number")
+    largest = np.abs(checked[np.isfinite(checked)]).max(initial=0)
+    scale = np.max([network.factor_scale.max(initial=0), -network.factor_scale.min(initial=0)])
+    if not float(largest) * float(scale) <= LARGEST_WEIGHT:
+        raise ValueError(f"a weight times its scale must be within ±{LARGEST_WEIGHT:g}; make the rule hard instead")
     return checked
 
 

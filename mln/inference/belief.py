@@ -56,7 +56,13 @@ def new_beliefs(model: Model) -> Beliefs:
 
 
 def propagate_beliefs(
-    model: Model, beliefs: Beliefs, schedule: Schedule, *, maximise: bool = False, tolerance: float = 1e-6
+    model: Model,
+    components: Array,
+    beliefs: Beliefs,
+    schedule: Schedule,
+    *,
+    maximise: bool = False,
+    tolerance: float = 1e-6,
 ) -> None:
     room = 2 * len(model.bias) + 2
 
@@ -71,7 +77,7 @@ def propagate_beliefs(
         )
         _propagate(model, batch, beliefs, scratch, maximise, tolerance, control)
 
-    schedule.run("passing messages", model, np.arange(len(beliefs.residual)), solve)
+    schedule.run("passing messages", model, components, solve)
 
 
 def _either(one: float, other: float, maximise: bool) -> float:

@@ -32,8 +32,8 @@ class _Tables(NamedTuple):
     per_variable: Array
 
 
-def eliminate(model: Model, schedule: Schedule, out: Array, *, maximise: bool, method: str) -> Array:
-    """Write marginals, or the best world, of the components that are narrow enough. Returns each one's status."""
+def eliminate(model: Model, components: Array, schedule: Schedule, out: Array, *, maximise: bool, method: str) -> Array:
+    """Write marginals, or the best world, of the components that are narrow enough. Returns every status."""
     atoms = np.diff(component_atoms(model))
     budgets = np.full(len(atoms), MOST_ENTRIES)
     if method == "auto":
@@ -48,7 +48,7 @@ def eliminate(model: Model, schedule: Schedule, out: Array, *, maximise: bool, m
         joint = method == "enumerate"
         _eliminate(model, batch, budgets, joint, maximise, *workspace(variables), scratch, control, out, status)
 
-    schedule.run("exact inference", model, np.arange(len(atoms)), solve)
+    schedule.run("exact inference", model, components, solve)
     return status
 
 

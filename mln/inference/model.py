@@ -30,6 +30,10 @@ class Model(NamedTuple):
     component_clauses: Array
 
 
+def all_components(model: Model) -> Array:
+    return np.arange(len(model.component_clauses) - 1)
+
+
 def component_atoms(model: Model) -> Array:
     """Where each component's atoms start."""
     return model.variable_start[model.component_variables]

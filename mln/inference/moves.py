@@ -83,6 +83,15 @@ def list_bound_atoms(model: Model, state: State, walker: Walker, component: int)
     return count
 
 
+def move_budget(state: State, walker: Walker, bound_count: int) -> float:
+    """The work to spend on cluster moves after a sweep: as much again, and more for atoms that hard rules held."""
+    budget = walker.totals[WORK]
+    for atom in walker.bound_atoms[:bound_count]:
+        if state.harm[atom] > 0:
+            budget += state.place_end[atom] - state.place_start[atom]
+    return budget
+
+
 def cluster_move(model: Model, state: State, walker: Walker, bound_count: int, beta: float) -> None:
     """One step of MC-SAT, with an exact move in place of SampleSAT.
 
@@ -168,8 +177,20 @@ def _flip_in_slice(model: Model, state: State, walker: Walker, atom: int) -> Non
     flip(model, state, walker, atom)
 
 
-def _preferred(key: Key, best: int, atom: int) -> int:
-    return atom if best < 0 or mixed(key.bits, atom - key.atom) < mixed(key.bits, best - key.atom) else best
+def _preferred(state: State, key: Key, best: int, atom: int) -> int:
+    """Which of two atoms to flip. Half of the moves choose at random.
+
+    The others flip atoms the same way as the first, taking the lowest or the highest numbers. Under a transitive
+    relation that joins one thing to a whole class or parts it from one, which random choices almost never do.
+    """
+    style = key.bits % np.uint64(4)
+    if best < 0:
+        return atom
+    if style >= 2:
+        return atom if mixed(key.bits, atom - key.atom) < mixed(key.bits, best - key.atom) else best
+    if state.value[atom] != state.value[best]:
+        return atom if state.value[atom] != state.value[key.atom] else best
+    return min(atom, best) if style else max(atom, best)
 
 
 def _block_repair(model: Model, state: State, changed: int, key: Key, spent: int) -> int:
@@ -183,7 +204,7 @@ def _block_repair(model: Model, state: State, changed: int, key: Key, spent: int
     best = -1
     for atom in range(first, last):
         if state.mark[atom] != spent and state.value[atom] == (true_atoms > 0):
-            best = _preferred(key, best, atom)
+            best = _preferred(state, key, best, atom)
     return best
 
 
@@ -195,7 +216,7 @@ def _clause_repair(model: Model, state: State, clause: int, key: Key, beta: floa
     for literal in literals:
         was_true |= state.mark[literal >> 1] == _CHANGED
         if state.mark[literal >> 1] != spent:
-            best = _preferred(key, best, literal >> 1)
+            best = _preferred(state, key, best, literal >> 1)
     if was_true and fraction(mixed(~key.bits, clause - key.clause)) >= math.exp(-beta * model.weight[clause]):
         return best
     return _NOTHING

@@ -9,13 +9,14 @@ from mln.inference.contradiction import reduced
 from mln.inference.elimination import IMPOSSIBLE, MOST_ENTRIES, TOO_WIDE, eliminate
 from mln.inference.errors import InferenceError
 from mln.inference.feasibility import Infeasible, make_feasible
-from mln.inference.model import Model, component_atoms, component_sizes
+from mln.inference.model import Model, all_components, component_atoms
 from mln.inference.moves import SLICE_WEIGHT
 from mln.inference.results import Marginals, MostProbable
-from mln.inference.sampling import sample
+from mln.inference.sampling import run_length, sample
 from mln.inference.schedule import Control, Progress, Schedule
 from mln.inference.search import search
 from mln.inference.state import new_state
+from mln.inference.twins import copy_to_twins, find_twins
 from mln.kernels import Array
 from mln.network import Network
 
@@ -48,25 +49,25 @@ def marginals(
     schedule = Schedule(time_limit, threads, progress)
     with reduced(network, checked_weights(network, weights)) as reduction:
         model = reduction.model
-        out = np.zeros(len(model.bias))
-        methods, rest = _solve_by_tables(model, schedule, method, out, maximise=False)
+        out, twin = np.zeros(len(model.bias)), find_twins(model)
+        rest = _solve_by_tables(model, twin, schedule, method, out, maximise=False)
         error, converged = 0.0, True
         if len(rest) and method == "bp":
-            require_feasible(model, schedule)
+            if (model.weight == np.inf).any():  # Messages cannot tell that hard clauses contradict each other.
+                make_feasible(model, rest, new_state(model, np.inf), schedule, 0)
             beliefs = new_beliefs(model)
-            propagate_beliefs(model, beliefs, schedule)
+            propagate_beliefs(model, rest, beliefs, schedule)
             out, error = beliefs.atom_true, float(beliefs.residual.max())
             converged = error < _CONVERGED_CHANGE
-            methods["bp"] = len(rest)
         elif len(rest):
             if method in _BY_TABLES[1:] and not schedule.stopped:
                 raise _too_wide(model, rest, method, "auto")
-            sampler = "gibbs" if method == "gibbs" else "mcsat"
-            error = sample(model, rest, schedule, _sweeps(model, method, samples), _seed(seed), sampler, out)
+            error = sample(model, rest, schedule, run_length(model, rest, method, samples), _seed(seed), method, out)
             converged = error < _CONVERGED_ERROR
-            methods[sampler] = len(rest)
     stopped = schedule.stopped and len(rest) > 0
-    return schedule.deliver(Marginals(reduction.spread(out), len(rest) == 0, converged, error, stopped, methods))
+    methods = _method_counts(twin, rest, method, method if method in ("bp", "gibbs") else "mcsat")
+    probabilities = reduction.spread(copy_to_twins(model, twin, out))
+    return schedule.deliver(Marginals(probabilities, len(rest) == 0, converged, error, stopped, methods))
 
 
 def most_probable(
@@ -91,29 +92,25 @@ def most_probable(
     weights = checked_weights(network, weights)
     with reduced(network, weights) as reduction:
         model = reduction.model
-        out = np.zeros(len(model.bias))
-        methods, rest = _solve_by_tables(model, schedule, method, out, maximise=True)
+        out, twin = np.zeros(len(model.bias)), find_twins(model)
+        rest = _solve_by_tables(model, twin, schedule, method, out, maximise=True)
         exact = len(rest) == 0
         if len(rest):
             if method in ("enumerate", "eliminate") and not schedule.stopped:
                 raise _too_wide(model, rest, method, "exact")
             state = new_state(model, SLICE_WEIGHT)
             if method == "maxproduct":
-                state.value[:] = _max_product_world(model, schedule)
+                state.value[:] = _max_product_world(model, rest, schedule)
             make_feasible(model, rest, state, schedule, _seed(seed))
             search(model, rest, state, schedule, 0 if method == "maxproduct" else effort, _seed(seed), out)
             if method in ("exact", "ilp"):
                 exact = _improve_by_ilp(model, rest, schedule, out)
-            methods[{"exact": "ilp", "ilp": "ilp", "maxproduct": "maxproduct"}.get(method, "search")] = len(rest)
-    world = reduction.spread(out) > 0
+    methods = _method_counts(
+        twin, rest, method, {"exact": "ilp", "ilp": "ilp", "maxproduct": method}.get(method, "search")
+    )
+    world = reduction.spread(copy_to_twins(model, twin, out)) > 0
     stopped = schedule.stopped and not exact
     return schedule.deliver(MostProbable(world, network.cost(weights, world), exact, stopped, methods))
-
-
-def require_feasible(model: Model, schedule: Schedule) -> None:
-    """Belief propagation cannot tell that hard clauses contradict each other, so look for a valid world first."""
-    constrained = np.unique(np.searchsorted(model.component_clauses, np.flatnonzero(model.weight == np.inf), "right"))
-    make_feasible(model, constrained - 1, new_state(model, np.inf), schedule, 0)
 
 
 def _check_method(method: str, known: tuple[str, ...]) -> None:
@@ -126,17 +123,22 @@ def _seed(seed: int) -> int:
 
 
 def _solve_by_tables(
-    model: Model, schedule: Schedule, method: str, out: Array, *, maximise: bool
-) -> tuple[dict[str, int], Array]:
-    """Solve exactly what the method allows. Returns the count of those components, and the others."""
+    model: Model, twin: Array, schedule: Schedule, method: str, out: Array, *, maximise: bool
+) -> Array:
+    """Solve exactly what the method allows, and return the other components, one for each set of twins."""
+    distinct = np.flatnonzero(twin == all_components(model))
     if method not in _BY_TABLES:
-        return {}, np.arange(len(model.component_clauses) - 1)
-    status = eliminate(model, schedule, out, maximise=maximise, method=method)
+        return distinct
+    status = eliminate(model, distinct, schedule, out, maximise=maximise, method=method)
     if (status == IMPOSSIBLE).any():
         raise Infeasible(int((status == IMPOSSIBLE).argmax()))
-    rest = np.flatnonzero(status == TOO_WIDE)
-    solved = len(status) - len(rest)
-    return ({"enumerate" if method == "enumerate" else "eliminate": solved} if solved else {}), rest
+    return distinct[status[distinct] == TOO_WIDE]
+
+
+def _method_counts(twin: Array, rest: Array, method: str, rest_method: str) -> dict[str, int]:
+    others = int(np.bincount(twin)[rest].sum())
+    counts = {"enumerate" if method == "enumerate" else "eliminate": len(twin) - others, rest_method: others}
+    return {name: count for name, count in counts.items() if count}
 
 
 def _too_wide(model: Model, components: Array, method: str, remedy: str) -> InferenceError:
@@ -147,23 +149,13 @@ def _too_wide(model: Model, components: Array, method: str, remedy: str) -> Infe
     )
 
 
-def _sweeps(model: Model, method: str, samples: int | None) -> Array:
-    """Under `auto` a component's share depends on it alone. A named sampler spends a like total on small networks."""
-    sizes = component_sizes(model)
-    if samples is not None:
-        return np.full(len(sizes), samples)
-    if method == "auto":
-        return np.clip(10**8 // sizes, 100, 1000)
-    return np.full(len(sizes), np.clip(5 * 10**7 // sizes.sum(), 100, 100_000))
-
-
-def _max_product_world(model: Model, schedule: Schedule) -> Array:
+def _max_product_world(model: Model, components: Array, schedule: Schedule) -> Array:
     """Each variable's best value by max-product. Slight irregular biases break ties the same way everywhere."""
     atoms = component_atoms(model)
     position = np.arange(len(model.bias)) - np.repeat(atoms[:-1], np.diff(atoms))
     nudged = model._replace(bias=model.bias - 1e-6 * (1 + np.sqrt(position + 2) % 1))
     beliefs = new_beliefs(nudged)
-    propagate_beliefs(nudged, beliefs, schedule, maximise=True, tolerance=1e-10)
+    propagate_beliefs(nudged, components, beliefs, schedule, maximise=True, tolerance=1e-10)
     first = model.variable_start[:-1]
     best = np.lexsort((-beliefs.atom_true, model.variable_of))[first]
     none = np.where(model.optional, 1 - np.add.reduceat(beliefs.atom_true, first), -1)

@@ -34,10 +34,14 @@ def below(generator: Array, limit: int) -> int:
     return int(uniform(generator) * limit)
 
 
-def seed_from(generator: Array, model: Model, component: int, seed: int) -> None:
+def structure_hash(model: Model, component: int) -> np.uint64:
     first = model.variable_start[model.component_variables[component]]
     content = np.uint64(model.variable_start[model.component_variables[component + 1]] - first)
     begin = model.clause_start[model.component_clauses[component]]
     for literal in model.literals[begin : model.clause_start[model.component_clauses[component + 1]]]:
         content = content * np.uint64(31) + np.uint64(literal - 2 * first)
-    generator[0] = mixed(mixed(content, 1), seed)
+    return mixed(content, 1)
+
+
+def seed_from(generator: Array, model: Model, component: int, seed: int) -> None:
+    generator[0] = mixed(structure_hash(model, component), seed)

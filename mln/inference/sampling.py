@@ -1,35 +1,63 @@
 """Marginals by Gibbs sampling or MC-SAT, averaging conditional probabilities rather than the samples themselves."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from mln.inference.feasibility import make_feasible
-from mln.inference.model import Model, component_atoms
-from mln.inference.moves import SLICE_WEIGHT, cluster_move, gibbs_sweep, list_bound_atoms
+from mln.inference.model import Model, component_atoms, component_sizes
+from mln.inference.moves import SLICE_WEIGHT, cluster_move, gibbs_sweep, list_bound_atoms, move_budget
 from mln.inference.randomness import seed_from
 from mln.inference.schedule import Control, Schedule
 from mln.inference.state import WORK, State, Walker, atom_range, new_state, new_walker
 from mln.kernels import Array, kernel
 
-# The run is cut into this many stretches, whose means give the standard error. One more comes first, as burn-in.
+# A run is cut into this many stretches, whose means give the standard error. One more comes first, as burn-in.
 _STRETCHES = 10
+_HOT = 0.3  # the inverse temperature at which burn-in starts
+
+
+class Length(NamedTuple):
+    """Sweeps per component. While its standard error is above `target`, a longer run follows, of at most `most`."""
+
+    first: Array
+    most: Array
+    target: float
+
+
+class _Tallies(NamedTuple):
+    sums: Array
+    squares: Array
+    mean: Array
+    errors: Array
+
+
+def run_length(model: Model, components: Array, method: str, samples: int | None) -> Length:
+    """Under `auto` a component's share depends on it alone. A named sampler spends a like total on small networks."""
+    sizes = component_sizes(model)
+    if samples is not None:
+        return Length(np.full(len(sizes), samples), np.full(len(sizes), samples), 1.0)
+    if method == "auto":
+        most = np.clip(np.minimum(10**8 // sizes, 2 * 10**6 // np.diff(component_atoms(model))), 100, 10_000)
+        return Length(np.where(most < 1000, most, 400), most, 0.015)
+    most = np.full(len(sizes), np.clip(10**8 // sizes[components].sum(), 100, 2 * 10**6))
+    return Length(np.where(most < 1000, most, np.minimum(most // 4, 20_000)), most, 0.004)
 
 
 def sample(
-    model: Model, components: Array, schedule: Schedule, sweeps: Array, seed: int, method: str, out: Array
+    model: Model, components: Array, schedule: Schedule, length: Length, seed: int, method: str, out: Array
 ) -> float:
-    """Write the marginals of `components` after `sweeps[component]` sweeps. Returns the largest standard error."""
+    """Write the marginals of `components`. Returns the largest standard error."""
     state = new_state(model, np.inf if method == "gibbs" else SLICE_WEIGHT)
     make_feasible(model, components, state, schedule, seed)
-    sums, squares = np.zeros(len(out)), np.zeros(len(out))
-    errors = np.zeros(len(component_atoms(model)))
+    tallies = _Tallies(np.zeros(len(out)), np.zeros(len(out)), out, np.zeros(len(length.first)))
 
     def solve(batch: Array, control: Control) -> None:
-        _sample(model, batch, state, new_walker(model, batch), sweeps, seed, control, sums, squares, out, errors)
+        _sample(model, batch, state, new_walker(model, batch), length, seed, control, tallies)
 
     schedule.run("sampling", model, components, solve)
-    return float(errors.max())
+    return float(tallies.errors.max())
 
 
 def burn_in(
@@ -43,18 +71,18 @@ def burn_in(
     stop: Array,
     sums: Array,
 ) -> int:
-    """Cool a chain from `beta`, and find how many cluster moves cost as much as a Gibbs sweep.
+    """Cool a chain from `beta`, and find how many cluster moves a sweep can afford.
 
     That number is then fixed, since a count that followed the chain's state would bias it.
     """
-    moves, gibbs_work, move_work = 0, 0.0, 0.0
+    moves, budget, move_work = 0, 0.0, 0.0
     done = 0
     while done < sweeps and not (stop[0] and done):
         done += 1
         walker.totals[WORK] = 0
         gibbs_sweep(model, state, walker, component, min(1.0, beta + 1.4 * done / sweeps), sums)
-        gibbs_work += walker.totals[WORK]
-        while bound and move_work < gibbs_work:
+        budget += move_budget(state, walker, bound)
+        while bound and move_work < budget:
             walker.totals[WORK] = 0
             cluster_move(model, state, walker, bound, 1.0)
             move_work += walker.totals[WORK]
@@ -74,36 +102,43 @@ def _sample(
     batch: Array,
     state: State,
     walker: Walker,
-    sweeps: Array,
+    length: Length,
     seed: int,
     control: Control,
-    sums: Array,
-    squares: Array,
-    out: Array,
-    errors: Array,
+    tallies: _Tallies,
 ) -> int:
+    sums, squares, mean, errors = tallies
     for component in batch:
         first, last = atom_range(model, component)
         seed_from(walker.generator, model, component, seed)
         bound = list_bound_atoms(model, state, walker, component)
-        length = (sweeps[component] + _STRETCHES - 1) // _STRETCHES
-        moves = burn_in(model, state, walker, component, bound, max(length, 10), 0.3, control.stop, sums)
-        out[first:last] = 0.0
-        stretches, taken = 0, 0
-        while stretches < _STRETCHES and not (control.stop[0] and taken):
-            sums[first:last] = 0.0
-            done = 0
-            while done < length and not (control.stop[0] and done):
-                step(model, state, walker, component, bound, moves, sums)
-                done += 1
-                control.done[component] = (taken + done + length) / (length * (_STRETCHES + 1))
-            for atom in range(first, last):
-                out[atom] += sums[atom]
-                squares[atom] += sums[atom] * sums[atom] / done
-            stretches += 1
-            taken += done
-        for atom in range(first, last):
-            out[atom] /= taken
-            variance = (squares[atom] / taken - out[atom] * out[atom]) / (stretches - 1) if stretches > 1 else 0.25
-            errors[component] = max(errors[component], math.sqrt(max(variance, 0.0)))
+        stretch = (length.first[component] + _STRETCHES - 1) // _STRETCHES
+        moves = burn_in(model, state, walker, component, bound, max(stretch, 10), _HOT, control.stop, sums)
+        taken = 0
+        while True:
+            # Every run counts towards the mean, but only the last, with its longer stretches, towards the variance.
+            stretches = 0
+            squares[first:last] = 0.0
+            while stretches < _STRETCHES and not (control.stop[0] and taken):
+                sums[first:last] = 0.0
+                done = 0
+                while done < stretch and not (control.stop[0] and done):
+                    step(model, state, walker, component, bound, moves, sums)
+                    done += 1
+                    control.done[component] = min(1.0, (taken + done) / length.most[component])
+                for atom in range(first, last):
+                    gap = sums[atom] / done - mean[atom]
+                    squares[atom] += gap * gap * done * taken / (taken + done)
+                    mean[atom] += gap * done / (taken + done)
+                stretches += 1
+                taken += done
+            if stretches:
+                worst = 0.0
+                for square in squares[first:last]:
+                    worst = max(worst, square)
+                errors[component] = math.sqrt(worst / (stretches - 1) / taken) if stretches > 1 else 0.5
+            wanted = min(length.most[component], taken * (1 + (errors[component] / length.target) ** 2)) - taken
+            if control.stop[0] or errors[component] <= length.target or wanted < _STRETCHES * stretch // 2:
+                break
+            stretch = int(wanted) // _STRETCHES + 1
     return 0

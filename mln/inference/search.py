@@ -3,18 +3,19 @@
 import numpy as np
 
 from mln.inference.model import Model, component_atoms, component_sizes
-from mln.inference.moves import cluster_move, gibbs_sweep, list_bound_atoms
+from mln.inference.moves import cluster_move, gibbs_sweep, list_bound_atoms, move_budget
 from mln.inference.randomness import seed_from
 from mln.inference.schedule import Control, Schedule
 from mln.inference.state import SCORE, WORK, State, Walker, atom_range, flip, new_walker
 from mln.kernels import Array, kernel
 
 _WORK = 4e6
-_LEAST_SWEEPS, _SWEEPS_PER_ATOM = 32, 6
+_LEAST_SWEEPS, _USEFUL_SWEEPS, _SWEEPS_PER_ATOM = 32, 400, 6
 _LEAST_ROUNDS, _MOST_ROUNDS, _SHORTEST_ROUND = 4, 16, 20
 _HEAT = 0.7
 _FROZEN = 1e12
 _TIE = 1e-9
+_LONGEST_DESCENT = 200
 
 
 def search(
@@ -22,8 +23,8 @@ def search(
 ) -> None:
     """Write the best world found from a feasible `state`. With no effort, only climb to a local optimum."""
     sums = np.zeros(len(out))
-    sweeps = np.minimum(_WORK / component_sizes(model), _SWEEPS_PER_ATOM * np.diff(component_atoms(model)))
-    sweeps = np.maximum(sweeps, _LEAST_SWEEPS)
+    useful = np.maximum(_USEFUL_SWEEPS, _SWEEPS_PER_ATOM * np.diff(component_atoms(model)))
+    sweeps = np.clip(_WORK / component_sizes(model), _LEAST_SWEEPS, useful)
     rounds = np.clip(sweeps / _SHORTEST_ROUND, _LEAST_ROUNDS, _MOST_ROUNDS)
     # Effort goes equally into more rounds and slower cooling.
     lengths = np.ceil(np.array([rounds, sweeps / rounds]) * min(effort, 1e12) ** 0.5).astype(np.int64)
@@ -46,10 +47,11 @@ def _temperatures(model: Model) -> Array:
 
 
 def _descend(model: Model, state: State, walker: Walker, component: int, sums: Array) -> None:
-    before = -np.inf
-    while walker.totals[SCORE] > before + _TIE:
+    for _ in range(_LONGEST_DESCENT):
         before = walker.totals[SCORE]
         gibbs_sweep(model, state, walker, component, _FROZEN, sums)
+        if walker.totals[SCORE] <= before + _TIE:
+            break
 
 
 def _differs(state: State, walker: Walker, best: Array, atom: int, count: int) -> int:
@@ -119,7 +121,7 @@ def _anneal(
                 beta = 1 / (hottest * (1 - sweep / sweeps) ** 2)
                 walker.totals[WORK] = 0
                 gibbs_sweep(model, state, walker, component, beta, sums)
-                budget = 2 * walker.totals[WORK]
+                budget = walker.totals[WORK] + move_budget(state, walker, bound)
                 while bound and walker.totals[WORK] < budget:
                     cluster_move(model, state, walker, bound, beta)
                 control.done[component] = (attempt + sweep / sweeps) / rounds[component]

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mln.inference.belief import new_beliefs, propagate_beliefs
+from mln.inference.model import all_components
 from mln.inference.schedule import Progress, Schedule
 from mln.kernels import Array
 from mln.learning.counts import counted
@@ -47,7 +48,8 @@ class _Partition:
 
     def evaluate(self, weights: Array) -> tuple[float, Array]:
         schedule = Schedule()
-        propagate_beliefs(self._reduction.reweighted(weights), self._beliefs, schedule, tolerance=_MESSAGE_TOLERANCE)
+        model = self._reduction.reweighted(weights)
+        propagate_beliefs(model, all_components(model), self._beliefs, schedule, tolerance=_MESSAGE_TOLERANCE)
         schedule.deliver(None)
         decided = (np.where(np.isinf(weights), 0, weights) * self._counts.base).sum()
         return float(decided + self._beliefs.log_partition.sum()), self._counts.expected(self._features())

@@ -6,6 +6,7 @@ import numpy as np
 
 from mln.inference.contradiction import reduced
 from mln.inference.feasibility import make_feasible
+from mln.inference.model import all_components
 from mln.inference.moves import SLICE_WEIGHT
 from mln.inference.reduction import Reduction
 from mln.inference.schedule import Schedule
@@ -35,7 +36,7 @@ def counted(network: Network, prior: Prior, labels: Array | None) -> tuple[Reduc
     with reduced(network, weights, labels) as reduction:
         model = reduction.model
         state = new_state(model, SLICE_WEIGHT)
-        make_feasible(model, np.arange(len(model.component_clauses) - 1), state, Schedule(), 0)
+        make_feasible(model, all_components(model), state, Schedule(), 0)
     features = reduction.features
     scale = np.where(np.isinf(weights)[network.factor_slot], 0.0, network.factor_scale)
     terms = np.flatnonzero((features.feature >= 0) & (features.slope != 0))

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mln.inference.errors import Interrupted
-from mln.inference.model import Model
+from mln.inference.model import Model, all_components
 from mln.inference.moves import list_bound_atoms
 from mln.inference.sampling import burn_in, step
 from mln.inference.schedule import Control, Progress, Schedule
@@ -97,7 +97,7 @@ class _Chain:
             _sample_counts(model, batch, self._state, walker, self._counts, control.stop, sums, out)
 
         schedule = Schedule()
-        schedule.run("sampling", model, np.arange(len(model.component_clauses) - 1), solve)
+        schedule.run("sampling", model, all_components(model), solve)
         return schedule.deliver(out.reshape(samples, -1))
 
 

@@ -41,7 +41,7 @@ def test_exact_methods_agree_with_the_oracle(method):
 @pytest.mark.parametrize("method", ["gibbs", "mcsat"])
 def test_samplers_agree_with_the_oracle(method):
     for network, weights in solvable_networks(25) + solvable_networks(15, hard=0.4):
-        result = marginals(network, weights, method, samples=20_000)
+        result = marginals(network, weights, method)
         assert result.converged
         assert result.probabilities == pytest.approx(true_marginals(network, weights), abs=0.02)
 
@@ -76,10 +76,20 @@ def test_belief_propagation_is_right_on_trees():
 
 
 def test_belief_propagation_is_close_on_weak_loops():
-    for network, weights in solvable_networks(20, hard=0, strength=0.4):
-        assert marginals(network, weights, "bp").probabilities == pytest.approx(
-            true_marginals(network, weights), abs=0.08
-        )
+    for seed in range(10):
+        network, weights = dense_network(seed, 10)
+        expected = true_marginals(network, weights / 2)
+        assert marginals(network, weights / 2, "bp").probabilities == pytest.approx(expected, abs=0.01)
+
+
+def test_copies_of_a_component_share_an_answer_and_near_copies_do_not():
+    def pair(literal, scale, exact):
+        return Network.from_factors(3, [(0, [[pos(0), literal]], scale)], [([1, 2], exact)])
+
+    parts = [pair(*choice) for choice in itertools.product([pos(1), neg(1), pos(2)], [1, 2], [True, False])] * 2
+    result = marginals(Network.concatenate(parts), [1.0])
+    assert result.methods == {"eliminate": 24}
+    assert result.probabilities == pytest.approx(np.concatenate([true_marginals(part, [1.0]) for part in parts]))
 
 
 def test_a_long_chain_with_a_hub_is_solved_exactly():
@@ -119,6 +129,7 @@ def test_results_depend_on_the_seed_but_not_on_order_batching_or_threads():
     [
         ({"weights": [1.0]}, "4 weight slots"),
         ({"weights": [1, 1, np.nan, 1]}, "slot 2 is not a number"),
+        ({"weights": [1, 1, 1e200, 1]}, "make the rule hard"),
         ({"method": "ilp"}, "choose from"),
         ({"samples": 0}, "samples"),
         ({"threads": 0}, "threads"),
