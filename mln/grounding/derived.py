@@ -50,7 +50,8 @@ class Deriver:
         for derivation in derivations:
             head, body = derivation.head, normal_form(derivation.body)
             with blaming(derivation.statement, head.predicate):
-                joins = Planner(self.store, derivation.types).joins(tree.free_variables(body), body)
+                variables = tree.free_variables(body)
+                joins = Planner(self.store, derivation.types, computed=set(variables)).joins(variables, body)
                 check_size(joins, self.limit)
                 for join in joins:
                     columns = {}

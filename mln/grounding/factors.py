@@ -38,10 +38,10 @@ def one_clause_each(literals: Sequence[Literal], ids: Sequence[Array]) -> Factor
             else:
                 useful &= ~same
     present = [(column >= 0) & useful for column in codes]
-    counts = np.sum(present, axis=0, dtype=np.int32)
-    rows = np.flatnonzero(counts)
+    counts = sum(present, np.zeros(len(useful), np.int16))
+    rows = np.flatnonzero(counts).astype(np.int32)
     flat = np.stack(codes, axis=1)[np.stack(present, axis=1)]
-    return Factors(rows, np.ones(len(rows), np.int32), counts[rows], flat, np.flatnonzero(useful & (counts == 0)))
+    return Factors(rows, np.broadcast_to(1, len(rows)), counts[rows], flat, np.flatnonzero(useful & (counts == 0)))
 
 
 class ClauseCollector:

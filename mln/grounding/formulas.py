@@ -41,7 +41,7 @@ class FormulaGrounder:
         self.store = planner.store
         self.guard, self.core = split_guard(formula, planner, hard)
         self.sign, self.clauses = self._clausal_form()
-        self.cases: list[Node] = [tree.TRUE]  # closed conditions, one of which a binding must meet
+        self.cases: list[Node] = [tree.TRUE]  # disjoint closed conditions, one of which a binding must meet
         self.quantified = any(clause.universals or clause.somes for clause in self.clauses)
         self.atoms = list(dict.fromkeys(literal.atom for clause in self.clauses for literal in clause.literals))
         self.conditions = list(dict.fromkeys(part for clause in self.clauses for part in clause.conditions))
@@ -56,12 +56,23 @@ class FormulaGrounder:
         needed = (part for part in tree.operands(self.guard, AND) if isinstance(part, Atom))
         return any(not self.store.relations[atom.predicate].rows for atom in needed)
 
-    def joins(self) -> list[Join]:
-        required = requirements(negation(self.core))
-        if not self.hard:
-            required += [*requirements(self.core), self._some_atom_is_open()]
-        conditions = (combine(AND, [case, self.guard]) for case in self.cases)
-        return [join for condition in conditions for join in self.planner.joins(self.variables, condition, required)]
+    def _bindings(self) -> str:
+        """SQL for each binding that may give a factor, once, with the ids of its atoms."""
+        cases = [self._joins(combine(AND, [case, self.guard])) for case in self.cases]
+        check_size([join for joins in cases for join in joins], self.limit)
+        selects = (" UNION ".join(join.select(self._columns(join)) for join in joins) for joins in cases)
+        return " UNION ALL ".join(f"({select})" for select in selects)
+
+    def _joins(self, condition: Node) -> list[Join]:
+        required = requirements(negation(self.core)) + ([] if self.hard else requirements(self.core))
+        if self.hard:
+            return self.planner.joins(self.variables, condition, required)
+        # Starting from each open atom in turn pays where scopes make them few, but not where they fill their domains.
+        split = self.planner.joins(self.variables, condition, [*required, self._some_atom_is_open()])
+        if len(split) == 1:
+            return split
+        plain = self.planner.joins(self.variables, condition, required)
+        return min(plain, split, key=lambda joins: sum(join.size_estimate() for join in joins))
 
     def ground(
         self, wanted: list[str], merged: list[str] | None = None, atom: int | None = None
@@ -71,12 +82,10 @@ class FormulaGrounder:
         With `merged`, bindings that differ in no atom and no wanted variable may become one; it has an aggregate's name
         for each wanted variable that need not agree. With `atom`, bindings without that atom may be left out.
         """
-        joins = self.joins()
-        check_size(joins, self.limit)
+        rows = self._bindings()
         names = [f"v{self.variables.index(name)}" for name in wanted]
         if self.quantified:
-            return self._ground_quantified(joins, names)
-        rows = " UNION ".join(join.select(self._columns(join)) for join in joins)
+            return self._ground_quantified(rows, names)
         ids = [f"a{index}" for index in range(len(self.atoms))]
         filters = [self._undecided(), *([any_of(f"{name} = {atom}" for name in ids)] if atom is not None else [])]
         selected = [*ids, *(f"f{index}" for index in range(len(self.conditions)))]
@@ -148,8 +157,8 @@ class FormulaGrounder:
             raise too_large("more", self.limit)
         return table
 
-    def _ground_quantified(self, joins: list[Join], names: list[str]) -> tuple[Factors, list[Array]]:
-        bindings = self._numbered([join.select(self._columns(join)) for join in joins])
+    def _ground_quantified(self, rows: str, names: list[str]) -> tuple[Factors, list[Array]]:
+        bindings = self._numbered([rows])
         collector = ClauseCollector()
         for clause in self.clauses:
             self._collect(clause, bindings, collector)

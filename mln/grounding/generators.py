@@ -12,7 +12,7 @@ from mln.syntax.tree import Atom, Node, Operation, Wildcard
 
 Alternative = tuple[Node, ...]
 Requirement = list[Alternative]
-_MAX_ALTERNATIVES = 64
+_MAX_ALTERNATIVES = 256
 
 
 def requirements(formula: Node) -> list[Requirement]:
@@ -28,7 +28,7 @@ def requirements(formula: Node) -> list[Requirement]:
         return [options for options in found if all(options)]
     if operator != tree.OR or not parts:
         return []
-    options = [option for part in parts for option in alternatives(requirements(part), tree.free_variables(part))]
+    options = [option for part in parts for option in _spread(requirements(part))]
     if not all(options):
         return []
     common = tuple(generator for generator in options[0] if all(generator in option for option in options))
@@ -45,15 +45,29 @@ def _hide(alternative: Alternative, hidden: set[str]) -> Alternative:
 
 
 def alternatives(required: list[Requirement], variables: Iterable[str], known: Iterable[str] = ()) -> Requirement:
-    """Joins whose union covers every binding. A choice is made only where it gives a variable its values."""
+    """Joins whose union covers every binding. A choice is made only where each of its options binds a variable."""
     wanted, given = set(variables), frozenset(known)
 
     def bound(alternative: Alternative) -> frozenset[str]:
         return bound_variables(Operation(tree.AND, alternative), given) & wanted
 
-    chosen = [tuple(generator for options in required if len(options) == 1 for generator in options[0])]
-    for options in required:
-        if len(options) > 1 and len(options) * len(chosen) <= max(_MAX_ALTERNATIVES, len(options)):
-            helps = any(bound(base + option) > bound(base) for base in chosen for option in options)
-            chosen = [base + option for base in chosen for option in options] if helps else chosen
+    pending = [tuple(generator for options in required if len(options) == 1 for generator in options[0])]
+    chosen: Requirement = []
+    while pending:
+        base = pending.pop()
+        room = _MAX_ALTERNATIVES - len(chosen) - len(pending)
+        choices = (options for options in required if 1 < len(options) <= room)
+        if options := next((o for o in choices if all(bound(base + option) > bound(base) for option in o)), None):
+            pending += [base + option for option in reversed(options)]
+        else:
+            chosen.append(base)
     return list(dict.fromkeys(tuple(dict.fromkeys(alternative)) for alternative in chosen))
+
+
+def _spread(required: list[Requirement]) -> Requirement:
+    """All the requirements as one, leaving out those that would make it too long."""
+    chosen: Requirement = [()]
+    for options in required:
+        if len(chosen) * len(options) <= _MAX_ALTERNATIVES:
+            chosen = [base + option for base in chosen for option in options]
+    return chosen

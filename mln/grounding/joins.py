@@ -21,13 +21,15 @@ class Planner:
     """What the joins for one statement share.
 
     `opened` has a table for each predicate with unknown atoms. Its rows are the atoms that are not false, and its
-    last column is their id or `TRUE_ATOM`. `ranging` variables keep to their domain even if an equation sets them.
+    last column is their id or `TRUE_ATOM`. `ranging` variables keep to their domain even if an equation sets them,
+    while `computed` ones may have numbers beyond it.
     """
 
     store: Store
     types: dict[str, str]
     opened: Mapping[str, Relation] = field(default_factory=dict)
     ranging: set[str] = field(default_factory=set)
+    computed: set[str] = field(default_factory=set)
     aliases: "count[int]" = field(default_factory=count)
 
     def is_closed(self, formula: Node) -> bool:
@@ -186,6 +188,8 @@ class Join:
                 self._set(*setting)
             else:
                 name = min(unbound, key=lambda name: any(name == target for target, _ in settings))
+                if name in self.planner.computed and not self.store.symbols(self.planner.types[name]).is_text:
+                    raise MlnError(f"{name} gets its values in too many ways: write the alternatives as separate rules")
                 alias, relation = self._alias(), self.store.domain(self.planner.types[name])
                 self._sources.append(f"{relation.sql} {alias}")
                 self._tables.append((relation, (Variable(name),)))

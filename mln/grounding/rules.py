@@ -106,7 +106,7 @@ class RuleGrounder:
 
     def _slots(self, columns: list[Array], count: int) -> tuple[list[SlotKey], Array]:
         if not columns:
-            return [(self.rule.name, ())], np.zeros(count, np.int32)
+            return [(self.rule.name, ())], np.broadcast_to(0, count)
         places, groups = group_rows(columns)
         symbols = [self.store.symbols(self.planner.types[name]) for name in self.keyed]
         rows = zip(*(each.decode(column[places]) for each, column in zip(symbols, columns, strict=True)), strict=True)

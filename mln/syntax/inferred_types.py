@@ -85,7 +85,7 @@ class TypeInference:
             other.parent = one
         elif one.name != other.name and not {one.name, other.name} <= NUMERIC_TYPES:
             what = node.name.partition("#")[0] if isinstance(node, Variable) else "this"
-            here = f" in {second.origin}" if second.origin else ""
+            here = f" in {origin}" if (origin := second.origin or other.origin) else ""
             message = f"{what} has type {other.name}{here}, but type {one.name} in {one.origin}"
             self.problems.append(statement.problem(message, node.at))
 

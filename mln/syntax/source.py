@@ -21,16 +21,11 @@ def read_text(path: str | Path) -> str:
         content = Path(path).read_bytes()
     except (OSError, ValueError) as error:
         raise MlnError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
-    if content.isascii():
+    if content.isascii():  # spares the import below, a tenth of a short run
         return content.decode("ascii")
-    from w3lib.encoding import html_to_unicode
+    from bs4.dammit import UnicodeDammit
 
-    # A byte order mark decides; without one, what is not UTF-8 was saved by a Western Windows.
-    is_utf8 = content.decode("utf-8", "ignore").encode() == content
-    return html_to_unicode("charset=utf-8" if is_utf8 and content[:2] not in _UTF16 else None, content, "cp1252")[1]
-
-
-_UTF16 = (b"\xff\xfe", b"\xfe\xff")
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 class Source:

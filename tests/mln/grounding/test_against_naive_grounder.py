@@ -140,7 +140,7 @@ class Case:
         self.evidence = {name: [row for own, row in true if own == name] * 2 for name in EVIDENCE}
         true |= {("D", row) for row in reach} | {("N", (x,)) for x in ends}
         self.unknown = []
-        for name, row in (atom for name in QUERY for atom in ground_atoms(name)):
+        for name, row in itertools.chain(*map(ground_atoms, QUERY)):
             given = rng.choice([name, "!" + name] + [None] * 6)
             if given:
                 self.evidence.setdefault(given, []).append(row)

@@ -1,0 +1,1 @@
+"""The language server: `document` knows the answers, and `server` speaks the protocol."""
