@@ -1,6 +1,7 @@
 """Run `mln` beside the faster of Alchemy and Tuffy on each task, and print the tables of docs/engine-benchmark.md."""
 
 import argparse
+import compileall
 import json
 import os
 import re
@@ -14,6 +15,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from engine_tasks import TASKS, Task
+
+import mln
 
 MLN = str(Path(sys.executable).with_name("mln"))
 SLOW_PEER_SECONDS = 10
@@ -99,7 +102,9 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
 
 def run(options: argparse.Namespace, work: Path) -> None:
     tasks = [task for task in TASKS if re.search(options.only or "", task.name, re.IGNORECASE)]
-    # All timing comes before the engine is imported here, since a child's peak memory starts from its parent's.
+    # An installed package has its bytecode, as the peers have their binaries.
+    compileall.compile_dir(Path(mln.__file__).parent, quiet=1)
+    # All timing comes before any grounding here, since a child's peak memory starts from its parent's.
     measured = []
     for task in tasks:
         print(f"running {task.name}", file=sys.stderr)

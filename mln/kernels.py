@@ -24,7 +24,7 @@ import numpy as np
 Array = np.ndarray[Any, Any]
 Arguments = ParamSpec("Arguments")
 
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_rewrites": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_rewrites": True}
 _ENTRY = "mln_kernel"
 _lock = threading.Lock()
 _registered: set[FunctionType] = set()

@@ -62,20 +62,26 @@ def _repair(model: Model, state: State, walker: Walker, clause: int) -> None:
     _change(model, state, walker, best)
 
 
+def walk(model: Model, state: State, walker: Walker, component: int, most_work: float) -> bool:
+    """Repair false hard clauses, pass after pass. Returns whether none is left."""
+    first, last = model.component_clauses[component], model.component_clauses[component + 1]
+    walker.totals[WORK] = 0
+    for done in range(_LEAST_PASSES + _PASSES_PER_CLAUSE * (last - first)):
+        found = True
+        for clause in range(first, last):
+            if model.weight[clause] == np.inf and true_count(state, clause) == 0:
+                _repair(model, state, walker, clause)
+                found = False
+        walker.totals[WORK] += last - first
+        if found or (walker.totals[WORK] > most_work and done > _LEAST_PASSES):
+            return found
+    return False
+
+
 @kernel
 def _walk(model: Model, batch: Array, state: State, walker: Walker, seed: int, found: Array) -> int:
     for component in batch:
         start(model, state, component)
         seed_from(walker.generator, model, component, ~seed)
-        first, last = model.component_clauses[component], model.component_clauses[component + 1]
-        walker.totals[WORK] = 0
-        for done in range(_LEAST_PASSES + _PASSES_PER_CLAUSE * (last - first)):
-            found[component] = 1
-            for clause in range(first, last):
-                if model.weight[clause] == np.inf and true_count(state, clause) == 0:
-                    _repair(model, state, walker, clause)
-                    found[component] = 0
-            walker.totals[WORK] += last - first
-            if found[component] or (walker.totals[WORK] > _MOST_WORK and done > _LEAST_PASSES):
-                break
+        found[component] = walk(model, state, walker, component, _MOST_WORK)
     return 0

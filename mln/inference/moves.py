@@ -28,16 +28,22 @@ class Key(NamedTuple):
     clause: int
 
 
-def gibbs_sweep(model: Model, state: State, walker: Walker, component: int, beta: float, sums: Array) -> None:
-    """Resample each variable given the rest, adding each atom's conditional probability to `sums`."""
+def gibbs_sweep(
+    model: Model, state: State, walker: Walker, component: int, beta: float, penalty: float, sums: Array
+) -> None:
+    """Resample each variable given the rest, adding each atom's conditional probability to `sums`.
+
+    A false hard clause costs `penalty`, which is infinite for sampling.
+    """
     for variable in range(model.component_variables[component], model.component_variables[component + 1]):
         atom = model.variable_start[variable]
+        log_odds = beta * _net(state.gain[atom], state.harm[atom], penalty)
         if model.variable_start[variable + 1] - atom > 1:
-            _resample_block(model, state, walker, variable, beta, sums)
-        elif state.harm[atom] > 0 or beta * state.gain[atom] < -_CERTAIN:
+            _resample_block(model, state, walker, variable, beta, penalty, sums)
+        elif log_odds < -_CERTAIN:
             sums[atom] += state.value[atom]
         else:
-            chance = 1 / (1 + math.exp(-beta * state.gain[atom]))
+            chance = 1 / (1 + math.exp(-log_odds))
             sums[atom] += 1 - chance if state.value[atom] else chance
             if uniform(walker.generator) < chance:
                 flip(model, state, walker, atom)
@@ -45,17 +51,23 @@ def gibbs_sweep(model: Model, state: State, walker: Walker, component: int, beta
     walker.totals[WORK] += 2 * (last - first)
 
 
-def _resample_block(model: Model, state: State, walker: Walker, variable: int, beta: float, sums: Array) -> None:
+def _net(gain: float, harm: int, penalty: float) -> float:
+    return gain - penalty * harm if harm else gain
+
+
+def _resample_block(
+    model: Model, state: State, walker: Walker, variable: int, beta: float, penalty: float, sums: Array
+) -> None:
     first, last = model.variable_start[variable], model.variable_start[variable + 1]
     broken = 0
     holder = true_atom(model, state, variable)
     if holder >= 0:
         broken = state.harm[holder]
         flip(model, state, walker, holder)
-    none = 0.0 if model.optional[variable] and broken == 0 else -np.inf
+    none = beta * _net(0.0, broken, penalty) if model.optional[variable] else -np.inf
     top = none
     for atom in range(first, last):
-        walker.odds[atom - first] = beta * state.gain[atom] if broken + state.harm[atom] == 0 else -np.inf
+        walker.odds[atom - first] = beta * _net(state.gain[atom], broken + state.harm[atom], penalty)
         top = max(top, walker.odds[atom - first])
     total = math.exp(none - top)
     for index in range(last - first):

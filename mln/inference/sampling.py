@@ -80,7 +80,7 @@ def burn_in(
     while done < sweeps and not (stop[0] and done):
         done += 1
         walker.totals[WORK] = 0
-        gibbs_sweep(model, state, walker, component, min(1.0, beta + 1.4 * done / sweeps), sums)
+        gibbs_sweep(model, state, walker, component, min(1.0, beta + 1.4 * done / sweeps), np.inf, sums)
         budget += move_budget(state, walker, bound)
         while bound and move_work < budget:
             walker.totals[WORK] = 0
@@ -93,7 +93,7 @@ def burn_in(
 def step(model: Model, state: State, walker: Walker, component: int, bound: int, moves: int, sums: Array) -> None:
     for _ in range(moves):
         cluster_move(model, state, walker, bound, 1.0)
-    gibbs_sweep(model, state, walker, component, 1.0, sums)
+    gibbs_sweep(model, state, walker, component, 1.0, np.inf, sums)
 
 
 @kernel

@@ -15,6 +15,7 @@ Progress = Callable[[float, str], None]
 Result = TypeVar("Result")
 
 _REPORT_SECONDS = 0.1
+_PATIENCE_SECONDS = 1.0
 _BATCHES_PER_THREAD = 8
 
 
@@ -49,7 +50,7 @@ class Schedule:
     ) -> None:
         """Call `solve(batch, control)` on batches that cover `components`.
 
-        With `abandon`, for a solver that cannot be stopped, Ctrl-C returns without waiting for it.
+        With `abandon`, for a solver that cannot be stopped, neither Ctrl-C nor the time limit waits for it.
         """
         if len(components) == 0:
             return
@@ -75,7 +76,9 @@ class Schedule:
         for finished in workers:
             threading.Thread(target=work, args=(finished,), daemon=True).start()
         for finished in workers:
-            while not finished.is_set() and not (abandon and self._ctrl_c):
+            while not finished.is_set() and not (
+                abandon and (self._ctrl_c or time.monotonic() > self._deadline + _PATIENCE_SECONDS)
+            ):
                 self._wait(finished, note, lambda: float((control.done[components] * sizes).sum() / sizes.sum()))
         if failures:
             raise failures[0]

@@ -1,18 +1,24 @@
-"""MAP by simulated annealing with restarts, moving only among worlds that keep the hard rules."""
+"""MAP by simulated annealing in rounds, each merged with the best world so far.
+
+A round may pass through worlds that break hard clauses, at a rising price. The best world never breaks one.
+"""
 
 import numpy as np
 
+from mln.inference.feasibility import walk
 from mln.inference.model import Model, component_atoms, component_sizes
 from mln.inference.moves import cluster_move, gibbs_sweep, list_bound_atoms, move_budget
 from mln.inference.randomness import seed_from
 from mln.inference.schedule import Control, Schedule
-from mln.inference.state import SCORE, WORK, State, Walker, atom_range, flip, new_walker
+from mln.inference.state import BROKEN, SCORE, WORK, State, Walker, atom_range, flip, new_walker
 from mln.kernels import Array, kernel
 
 _WORK = 4e6
 _LEAST_SWEEPS, _USEFUL_SWEEPS, _SWEEPS_PER_ATOM = 32, 400, 6
 _LEAST_ROUNDS, _MOST_ROUNDS, _SHORTEST_ROUND = 4, 16, 20
 _HEAT = 0.7
+# A false hard clause's price starts at this part of the temperature, times a factor that varies by round, and rises.
+_FIRST_PENALTY, _PENALTY_SPREAD, _PENALTY_RISE, _LAST_PENALTY = 0.1, 5.5, 30.0, 1e6
 _FROZEN = 1e12
 _TIE = 1e-9
 _LONGEST_DESCENT = 200
@@ -27,11 +33,11 @@ def search(
     sweeps = np.clip(_WORK / component_sizes(model), _LEAST_SWEEPS, useful)
     rounds = np.clip(sweeps / _SHORTEST_ROUND, _LEAST_ROUNDS, _MOST_ROUNDS)
     # Effort goes equally into more rounds and slower cooling.
-    lengths = np.ceil(np.array([rounds, sweeps / rounds]) * min(effort, 1e12) ** 0.5).astype(np.int64)
-    plan = (*lengths, _temperatures(model), seed)
+    rounds, sweeps = np.ceil(np.array([rounds, sweeps / rounds]) * min(effort, 1e12) ** 0.5).astype(np.int64)
+    temperatures = _temperatures(model)
 
     def solve(batch: Array, control: Control) -> None:
-        _anneal(model, batch, state, new_walker(model, batch), *plan, control, sums, out)
+        _anneal(model, batch, state, new_walker(model, batch), rounds, sweeps, temperatures, seed, control, sums, out)
 
     schedule.run("searching", model, components, solve)
 
@@ -46,11 +52,11 @@ def _temperatures(model: Model) -> Array:
     return _HEAT * np.exp(logs / np.maximum(counts, 1))
 
 
-def _descend(model: Model, state: State, walker: Walker, component: int, sums: Array) -> None:
+def _descend(model: Model, state: State, walker: Walker, component: int, penalty: float, sums: Array) -> None:
     for _ in range(_LONGEST_DESCENT):
-        before = walker.totals[SCORE]
-        gibbs_sweep(model, state, walker, component, _FROZEN, sums)
-        if walker.totals[SCORE] <= before + _TIE:
+        score, broken = walker.totals[SCORE], walker.totals[BROKEN]
+        gibbs_sweep(model, state, walker, component, _FROZEN, penalty, sums)
+        if walker.totals[SCORE] <= score + _TIE and walker.totals[BROKEN] == broken:
             break
 
 
@@ -65,7 +71,7 @@ def _differs(state: State, walker: Walker, best: Array, atom: int, count: int) -
 def _keep_best_regions(model: Model, state: State, walker: Walker, component: int, best: Array) -> None:
     """Make the state and `best` one world that is as good as either, in each connected region where they differ.
 
-    No clause or block spans two regions, so each is judged alone, and hard rules keep holding.
+    No clause or block spans two regions, so each is judged alone. Where the state breaks a hard rule, `best` wins.
     """
     first, last = atom_range(model, component)
     for origin in range(first, last):
@@ -78,11 +84,11 @@ def _keep_best_regions(model: Model, state: State, walker: Walker, component: in
                 count = _differs(state, walker, best, other, count)
             for place in state.places[state.place_start[atom] : state.place_end[atom]]:
                 for position in range(model.clause_start[place >> 1], model.clause_start[(place >> 1) + 1]):
-                    count = _differs(state, walker, best, np.int64(model.literals[position] >> 1), count)
-        score = walker.totals[SCORE]
+                    count = _differs(state, walker, best, model.literals[position] >> 1, count)
+        score, broken = walker.totals[SCORE], walker.totals[BROKEN]
         for atom in walker.flipped[:count]:
             flip(model, state, walker, atom)
-        if walker.totals[SCORE] < score - _TIE:
+        if walker.totals[SCORE] < score - _TIE and walker.totals[BROKEN] == broken:
             for atom in walker.flipped[:count]:
                 flip(model, state, walker, atom)
         for atom in walker.flipped[:count]:
@@ -107,7 +113,8 @@ def _anneal(
         first, last = atom_range(model, component)
         seed_from(walker.generator, model, component, seed)
         bound = list_bound_atoms(model, state, walker, component)
-        _descend(model, state, walker, component, sums)
+        walker.totals[BROKEN] = 0
+        _descend(model, state, walker, component, np.inf, sums)
         for atom in range(first, last):
             best[atom] = state.value[atom]
         sweeps = round_sweeps[component]
@@ -115,16 +122,20 @@ def _anneal(
             if control.stop[0]:
                 break
             hottest = temperatures[component] / (1 << attempt % 4)
+            mildest = temperatures[component] * _FIRST_PENALTY * _PENALTY_SPREAD ** float(attempt % 3)
             for sweep in range(sweeps):
                 if control.stop[0]:
                     break
                 beta = 1 / (hottest * (1 - sweep / sweeps) ** 2)
+                penalty = mildest * _PENALTY_RISE ** (sweep / sweeps)
                 walker.totals[WORK] = 0
-                gibbs_sweep(model, state, walker, component, beta, sums)
+                gibbs_sweep(model, state, walker, component, beta, penalty, sums)
                 budget = walker.totals[WORK] + move_budget(state, walker, bound)
                 while bound and walker.totals[WORK] < budget:
                     cluster_move(model, state, walker, bound, beta)
                 control.done[component] = (attempt + sweep / sweeps) / rounds[component]
-            _descend(model, state, walker, component, sums)
+            _descend(model, state, walker, component, _LAST_PENALTY * temperatures[component], sums)
+            if walker.totals[BROKEN] > 0 and walk(model, state, walker, component, _WORK / 10):
+                _descend(model, state, walker, component, np.inf, sums)
             _keep_best_regions(model, state, walker, component, best)
     return 0

@@ -32,7 +32,7 @@ class State(NamedTuple):
 
 
 class Walker(NamedTuple):
-    """One thread's scratch. `totals` is indexed by SCORE, SLICED and WORK."""
+    """One thread's scratch. `totals` has running sums at SCORE, BROKEN (false hard clauses), SLICED and WORK."""
 
     generator: Array
     totals: Array
@@ -41,7 +41,7 @@ class Walker(NamedTuple):
     odds: Array
 
 
-SCORE, SLICED, WORK = 0, 1, 2
+SCORE, BROKEN, SLICED, WORK = 0, 1, 2, 3
 
 
 def new_state(model: Model, binding: float) -> State:
@@ -66,7 +66,7 @@ def new_state(model: Model, binding: float) -> State:
 def new_walker(model: Model, batch: Array) -> Walker:
     atoms = int(np.diff(component_atoms(model))[batch].max())
     return Walker(
-        np.zeros(1, np.uint64), np.zeros(3), np.empty(2 * atoms, np.int32), np.empty(atoms, np.int32), np.empty(atoms)
+        np.zeros(1, np.uint64), np.zeros(4), np.empty(2 * atoms, np.int32), np.empty(atoms, np.int32), np.empty(atoms)
     )
 
 
@@ -138,6 +138,7 @@ def flip(model: Model, state: State, walker: Walker, atom: int) -> None:
             _credit(state, others >> _COUNT_BITS, model.weight[clause], -sign)
     state.gain[atom], state.harm[atom], state.value[atom] = -gain, -harm, 1 - was
     walker.totals[SCORE] += gain
+    walker.totals[BROKEN] += harm
     walker.totals[WORK] += 4 + state.place_end[atom] - state.place_start[atom]
 
 

@@ -63,7 +63,7 @@ class _Matrix(NamedTuple):
     """Sparse, line by line."""
 
     start: Array
-    index: Array
+    across: Array
     value: Array
 
 
@@ -85,7 +85,7 @@ class PseudoLikelihood:
         by_row = _Matrix(starts(by_row.start[:-1]), *_room(by_row.start.sum()))
         _count_changes(*arguments, by_row._replace(start=by_row.start.copy()), True)
 
-        self._by_slot = _Matrix(np.zeros(len(weights) + 1, np.int64), *_room(len(by_row.index)))
+        self._by_slot = _Matrix(np.zeros(len(weights) + 1, np.int64), *_room(len(by_row.across)))
         _transpose(by_row, self._by_slot, np.zeros(len(weights)), np.zeros(len(weights), np.int64))
         self._odds = np.empty(len(values))
 
@@ -198,7 +198,7 @@ def _count_changes(
                     base[row] = -np.inf
                     continue
                 if fill:
-                    out.index[out.start[row]] = factors.slot[factor]
+                    out.across[out.start[row]] = factors.slot[factor]
                     out.value[out.start[row]] = (1 - 2 * holds) * factors.scale[factor]
                 out.start[row] += 1
     return 0
@@ -210,11 +210,11 @@ def _transpose(by_row: _Matrix, by_slot: _Matrix, sums: Array, cursor: Array) ->
     for fill in range(2):
         for row in range(len(by_row.start) - 1):
             for entry in range(by_row.start[row], by_row.start[row + 1]):
-                sums[by_row.index[entry]] += by_row.value[entry]
-            for slot in by_row.index[by_row.start[row] : by_row.start[row + 1]]:
+                sums[by_row.across[entry]] += by_row.value[entry]
+            for slot in by_row.across[by_row.start[row] : by_row.start[row + 1]]:
                 if sums[slot] != 0:
                     if fill:
-                        by_slot.index[cursor[slot]], by_slot.value[cursor[slot]] = row, sums[slot]
+                        by_slot.across[cursor[slot]], by_slot.value[cursor[slot]] = row, sums[slot]
                     cursor[slot] += 1
                     sums[slot] = 0
         for slot in range(0 if fill else len(cursor)):
@@ -239,7 +239,7 @@ def _predict(
         weight = weights[slot]
         if weight != 0:
             for entry in range(by_slot.start[slot], by_slot.start[slot + 1]):
-                log_odds[np.uint32(by_slot.index[entry])] += weight * by_slot.value[entry]
+                log_odds[np.uint32(by_slot.across[entry])] += weight * by_slot.value[entry]
     for variable in range(len(importance)):
         members = rows[variable_start[variable] : variable_start[variable + 1]]
         top = 0.0
@@ -261,6 +261,6 @@ def _column_sums(by_slot: _Matrix, row_weight: Array, power: int, out: Array) ->
         total = 0.0
         for entry in range(by_slot.start[slot], by_slot.start[slot + 1]):
             value = by_slot.value[entry]
-            total += row_weight[np.uint32(by_slot.index[entry])] * (value * value if power == 2 else value)
+            total += row_weight[np.uint32(by_slot.across[entry])] * (value * value if power == 2 else value)
         out[slot] = total
     return 0

@@ -46,6 +46,20 @@ def test_exact_turns_to_the_integer_program_where_search_only_finds_the_optimum(
         most_probable(network, weights, "eliminate")
 
 
+def test_search_clusters_as_well_as_the_integer_program_under_hard_transitivity():
+    random = np.random.default_rng(0)
+    group = random.integers(3, size=16)
+    number = {pair: atom for atom, pair in enumerate(itertools.combinations(range(16), 2))}
+    factors = [
+        (0, [[pos(atom)]], random.normal() + (group[a] == group[b]) * 1.6 - 0.8) for (a, b), atom in number.items()
+    ]
+    number |= {(b, a): atom for (a, b), atom in number.items()}
+    triples = itertools.permutations(range(16), 3)
+    factors += [(1, [[neg(number[a, b]), neg(number[b, c]), pos(number[a, c])]]) for a, b, c in triples]
+    searched, exact = (most_probable(Network.from_factors(120, factors), [1, np.inf], m) for m in ("search", "ilp"))
+    assert searched.cost == pytest.approx(exact.cost)
+
+
 def test_a_latin_square_of_hard_rules_is_filled():
     atom = np.arange(7**3).reshape(7, 7, 7)
     lines = [*atom.transpose(0, 2, 1).reshape(-1, 7), *atom.transpose(1, 2, 0).reshape(-1, 7)]
