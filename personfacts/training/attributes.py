@@ -1,6 +1,6 @@
 """Training the attribute step, on all names or fold by fold."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,11 @@ from personfacts.training.labels import label_of
 from personfacts.training.privacy import Privacy
 from personfacts.training.seeds import SeedCounts
 from personfacts.weights import Slot, Weights
+
+
+def usable_slots(without: Collection[str], foreign_seeds: set[str]) -> Callable[[Slot], bool]:
+    """All but those of the rules in `without`, and those for another training set's seeds."""
+    return lambda slot: slot[0] not in without and not (slot[0].startswith("seed") and foreign_seeds & set(slot[1]))
 
 
 class AttributeTraining:
@@ -50,11 +55,7 @@ class AttributeTraining:
     def fit(self, label: str, without: Collection[str] = (), **options: Any) -> Weights:
         """Weights and a threshold from one training set, leaving out the rules named in `without`."""
         names = self.training_sets[label]
-        foreign = {LISTED, *self.training_sets} - {label}
-
-        def usable(slot: Slot) -> bool:
-            return slot[0] not in without and not (slot[0].startswith("seed") and foreign.intersection(slot[1]))
-
+        usable = usable_slots(without, {LISTED, *self.training_sets} - {label})
         weights = self.fitter.fit(names, usable, **options)
         return replace(weights, threshold=self._threshold(names, weights))
 

@@ -60,21 +60,27 @@ class Fitter:
         usable: Callable[[Slot], bool] = lambda slot: True,
         priors: Priors = Priors(),
         learner: str = LEARNERS[0],
+        base: Weights | None = None,
     ) -> Weights:
-        """Slots that are not `usable` stay at 0, as do template constants seen under too few of these names."""
-        slots = self.grounding.slots
+        """Weights start from `base`, or from 0, and their prior draws them back there.
+
+        Slots that are not `usable` stay where they start, as do template constants seen under too few of these names.
+        """
+        slots, base = self.grounding.slots, base or Weights()
         general = self._shareable & (self._seen @ self._mask_of(names).astype(np.int32) >= LEAST_NAMES)
         free = np.isnan(self.written) & (general | ~self._is_template)
         free[free] = [usable(slots[slot]) for slot in np.flatnonzero(free)]
         labels = np.where(self.atoms_of(names), self.labels, UNLABELLED).astype(np.int8)
         l1 = np.where(self._is_template, priors.template_l1, 0.0)
         l2 = np.where(self._is_template, priors.template_l2, priors.rule_l2)
-        start = np.where(np.isnan(self.written), 0.0, self.written)
+        start = np.where(np.isnan(self.written), [base.values.get(slot, 0.0) for slot in slots], self.written)
+        mean = np.where(free, start, 0.0)
         learn = getattr(import_module("mln.learning"), learner)
-        fitted = learn(self.grounding.network, labels, start, free, l1, l2).round(_DIGITS) + 0.0
-        kept = np.flatnonzero(free & ((fitted != 0) | ~self._is_template))
+        fitted = learn(self.grounding.network, labels, start, free, l1, l2, mean).round(_DIGITS) + 0.0
+        kept = np.flatnonzero(free & ((fitted != 0) | (start != 0) | ~self._is_template))
         values = {slots[slot]: float(fitted[slot]) for slot in kept}
-        return Weights(values, self.step.texts, frozenset(map(name_digest, names)))
+        learned_from = base.names.union(map(name_digest, names))
+        return Weights({**base.values, **values}, {**base.texts, **self.step.texts}, learned_from, base.threshold)
 
     def _mask_of(self, names: Collection[str]) -> NDArray[np.bool_]:
         wanted = set(names)
