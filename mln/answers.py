@@ -59,7 +59,7 @@ class Answer:
 
     def _rows(self, predicate: str) -> tuple[list[Array], Array]:
         atoms, result = self.grounding.atom_sets[predicate], self.result
-        values = result.probabilities if isinstance(result, Marginals) else result.world
+        values: Array = result.probabilities if isinstance(result, Marginals) else result.world
         columns, values = atoms.columns, values[atoms.first : atoms.first + atoms.count]
         if atoms.excluded:
             columns = [np.concatenate(pair) for pair in zip(columns, atoms.excluded, strict=True)]
@@ -102,9 +102,9 @@ def infer(
         raise MlnError(f"the method for {'MAP' if most_likely else 'marginals'} is one of {', '.join(methods)}")
     query = query if isinstance(query, Query) else read_query(program, [query] if isinstance(query, str) else query)
     with Database(program, {**evidence, **query.constants(program)}, limit, threads) as database:
-        worlds = {"open_world": open_world, "closed_world": closed_world}
+        worlds: dict[str, Any] = {"open_world": open_world, "closed_world": closed_world}
         grounding = database.ground(query.predicates, **worlds, progress=progress)
-    solver = most_probable if most_likely else marginals
+    solver: Callable[..., Any] = most_probable if most_likely else marginals
     solve = partial(solver, weights=grounding.weights(weights), method=method, threads=threads, **settings)
 
     def run(network: Network) -> Any:

@@ -42,7 +42,9 @@ class Query(NamedTuple):
         wanted: dict[tuple[Node | None, ...], set[tuple[Any, ...]]] = {}
         for pattern in self.patterns:
             if pattern.predicate == name:
-                shape = tuple(None if isinstance(term, Constant) else term for term in pattern.parts)
+                shape: tuple[Node | None, ...] = tuple(
+                    None if isinstance(term, Constant) else term for term in pattern.parts
+                )
                 pairs = zip(pattern.parts, types, strict=True)
                 codes = tuple(store.symbols(t).code(term.value) for term, t in pairs if isinstance(term, Constant))
                 wanted.setdefault(shape, set()).add(codes)

@@ -131,10 +131,8 @@ def learn(
 
 def _modelled(program: Program) -> list[str]:
     """The predicates of the formulas that could be inferred."""
-    read = {
-        name for group in (*program.derivations.values(), *program.scopes.values()) for d in group for name in d.reads
-    }
-    used = {atom.predicate for rule in program.rules for atom in tree.atoms_in(rule.formula)}
+    read = {name for derivation in program.all_derivations for name in derivation.reads}
+    used = {atom.predicate for rule in program.rules for atom in rule.atoms}
     predicates = (program.predicates[name] for name in sorted(used - read))
     return [p.name for p in predicates if not (p.derived or p.function or p.closed)]
 

@@ -85,7 +85,7 @@ class Document:
             closed = int(bool(call[3]) and self.text.startswith('"', offset))
             typed = len(call[3]) if call[3] else typed
             return [Completion(text[: len(text) - closed], "Constant", typed, types[index]) for text in texts]
-        names = {**self.program.predicates, **self.program.definitions}
+        names: dict[str, Predicate | Definition] = {**self.program.predicates, **self.program.definitions}
         found = [Completion(name, "Function", typed, _signature(item), item.comment) for name, item in names.items()]
         return found + [Completion(word, "Keyword", typed) for word in _KEYWORDS]
 
@@ -105,8 +105,8 @@ class Document:
         return self.program.definitions.get(name) or self.program.predicates.get(name)
 
     def _rule_at(self, offset: int) -> Rule | Derivation | None:
-        groups = (self.program.rules, *self.program.derivations.values(), *self.program.scopes.values())
-        for rule in (rule for group in groups for rule in group):
+        rules: list[Rule | Derivation] = [*self.program.rules, *self.program.all_derivations]
+        for rule in rules:
             if rule.statement.start <= offset <= rule.statement.end and self._is_own(rule.position.file):
                 return rule
         return None

@@ -46,7 +46,7 @@ class Attempt:
 def attempt_rule(rule: Rule, atom: GroundAtom, opened: Collection[str], deriver: Deriver) -> Attempt | None:
     conjuncts = tree.operands(negation(rule.formula), AND)
     body = [part for part in conjuncts if not any(own.predicate in opened for own in tree.atoms_in(part))]
-    attempts = (attempt(rule, head, body, atom, deriver) for head in reversed(tree.atoms_in(rule.formula)))
+    attempts = (attempt(rule, head, body, atom, deriver) for head in reversed(rule.atoms))
     return min(filter(None, attempts), key=lambda found: found.distance, default=None)
 
 

@@ -8,13 +8,14 @@ import numpy as np
 from mln.errors import MlnError, Problem
 from mln.grounding.atoms import AtomSet, number_atoms
 from mln.grounding.attempts import Attempt, GroundAtom, attempt_derivation, attempt_rule
+from mln.grounding.batches import Batch
 from mln.grounding.columns import FALSE_PREFIX, UNKNOWN_PREFIX
 from mln.grounding.derived import Deriver
 from mln.grounding.factors import group_rows
 from mln.grounding.joins import all_of
 from mln.grounding.limits import DEFAULT_LIMIT, blaming, too_large
 from mln.grounding.result import Grounding, column_names
-from mln.grounding.rules import Batch, RuleGrounder
+from mln.grounding.rules import RuleGrounder
 from mln.grounding.shapes import group_by_shape
 from mln.grounding.store import Store
 from mln.syntax import tree
@@ -77,11 +78,13 @@ class Database:
         `rules` names a subset, which leaves the atoms' ids as they are. Templates without a written weight make
         only the slots in `only_slots`. `witness` names a type: see `Grounding.witness`. With `training`, the
         evidence for the query predicates becomes `Grounding.labels` instead of deciding their atoms;
-        `near_labels` then leaves out groundings that no single atom's flip can change, which pseudo-likelihood ignores.
+        `near_labels` then gives a far smaller network that is good for pseudo-likelihood, and for nothing else.
         """
         self._open([query] if isinstance(query, str) else query, open_world, closed_world, training)
         chosen = self.program.rules if rules is None else self.program.only(rules).rules
         groups, size = list(group_by_shape(chosen)), 0
+        merging = training and near_labels and self._atom_sets
+        labels = np.concatenate([atoms.labels for atoms in self._atom_sets.values()]) if merging else None
         batches: list[Batch] = []
         problems: list[Problem] = []
         for done, group in enumerate(groups):
@@ -89,7 +92,7 @@ class Database:
                 progress(done / len(groups), f"grounding {group[0].name}")
             try:
                 with blaming(group[0].statement, group[0].name):
-                    for batch in self._grounder(group).ground(witness, only_slots, training and near_labels):
+                    for batch in self._grounder(group).ground(witness, only_slots, labels):
                         batches.append(batch)
                         size += len(batch.slots)
                     if size > self._deriver.limit:
@@ -159,8 +162,7 @@ class Database:
         world = self.program.dialect.world
         if world == "closed":
             return set()
-        groups = group_by_shape(self.program.rules)
-        used = {atom.predicate for group in groups for atom in tree.atoms_in(group[0].formula)}
+        used = {atom.predicate for rule in self.program.rules for atom in rule.atoms}
         predicates = (self.program.predicates[name] for name in used)
         names = {p.name for p in predicates if not (p.closed or p.function or p.derived)}
         prefixes = () if world == "open" else ("", FALSE_PREFIX, UNKNOWN_PREFIX)

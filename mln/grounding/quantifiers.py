@@ -70,7 +70,7 @@ def spell_out(node: Node, planner: Planner) -> Node:
     """An existential quantifier as the disjunction over its variables' domains."""
     names = tree.quantified(node)
     symbols = [planner.store.symbols(planner.types[name]) for name in names]
-    instances = []
+    instances: list[Node] = []
     for values in product(*(each.decode(each.domain) for each in symbols)):
         if len(instances) == MAX_SPELLED_OUT:
             advice = "give that conjunction a predicate of its own"

@@ -8,9 +8,8 @@ import numpy as np
 
 from mln.errors import MlnError
 from mln.grounding.atoms import AtomSet, atom_texts
+from mln.grounding.batches import Batch, unit_clauses
 from mln.grounding.columns import Array
-from mln.grounding.factors import Factors
-from mln.grounding.rules import NO_WITNESS, Batch
 from mln.grounding.store import Store
 from mln.network import Network
 from mln.syntax.program import Rule, SlotKey
@@ -101,9 +100,8 @@ class Grounding:
 
 
 def _soft_evidence(atoms: Array, probabilities: Array) -> Batch:
-    ones, log_odds = np.ones(len(atoms), np.int32), np.log(probabilities / (1 - probabilities))
-    factors = Factors(np.arange(len(atoms)), ones, ones, 2 * atoms, atoms[:0])
-    return Batch(factors, [SOFT_EVIDENCE], ones - 1, log_odds, ones * NO_WITNESS)
+    log_odds = np.log(probabilities / (1 - probabilities))
+    return unit_clauses(2 * atoms, [SOFT_EVIDENCE], np.zeros_like(atoms), log_odds)
 
 
 def _joined(arrays: Iterable[Array], dtype: type) -> Array:

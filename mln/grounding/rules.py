@@ -1,18 +1,18 @@
 """Grounds rules: cuts each into parts, and gives every factor its slot, scale and witness."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
 from mln.errors import MlnError
 from mln.grounding.alchemy import split_weight
+from mln.grounding.batches import NO_WITNESS, Batch
 from mln.grounding.columns import Array
 from mln.grounding.derived import Deriver
-from mln.grounding.factors import Factors, fingerprints, group_rows
+from mln.grounding.factors import group_rows
 from mln.grounding.formulas import FormulaGrounder
 from mln.grounding.joins import Planner
-from mln.grounding.near_labels import label_cases
+from mln.grounding.near_labels import flips_singly, label_cases, merge_by_labels
 from mln.grounding.quantifiers import prepare
 from mln.grounding.shapes import MEMBER, generalise
 from mln.grounding.store import Relation
@@ -22,25 +22,13 @@ from mln.syntax.printer import constant_text
 from mln.syntax.program import Rule, SlotKey
 from mln.syntax.tree import Atom, Node, Variable
 
-NO_WITNESS = -1
-
-
-class Batch(NamedTuple):
-    """Factors, each with an index into `keys`, a scale and a witness."""
-
-    factors: Factors
-    keys: list[SlotKey]
-    slots: Array
-    scales: Array
-    witnesses: Array
-
 
 class RuleGrounder:
     """Grounds a group of rules of one shape, which is most often a single rule."""
 
     def __init__(self, group: list[Rule], deriver: Deriver, opened: Mapping[str, Relation]) -> None:
         self.group, self.rule, self.store, self.limit = group, group[0], deriver.store, deriver.limit
-        atoms = tree.atoms_in(self.rule.formula)
+        atoms = self.rule.atoms
         names = {atom.predicate for atom in atoms}
         for name in sorted(names):
             if inferred := deriver.reach(name) & opened.keys():
@@ -55,9 +43,8 @@ class RuleGrounder:
         """Each with its share of the weight."""
         if self.idle:
             return
-        rule, planner, member, formula = self.rule, self.planner, tree.TRUE, self.formula
-        if len(self.group) > 1:
-            member, formula = tree.parts_of(formula)
+        rule, planner = self.rule, self.planner
+        member, formula = tree.parts_of(self.formula) if self.group[1:] else (tree.TRUE, self.formula)
         needed = tree.free_variables(member) + self.keyed + ([rule.times] if rule.times else [])
         parts = [prepare(formula, planner)]
         if rule.hard:
@@ -72,12 +59,13 @@ class RuleGrounder:
                 yield FormulaGrounder(guarded, variables, planner, rule.hard, self.limit), 1 / len(parts)
 
     def ground(
-        self, witness_type: str | None, only_slots: Collection[SlotKey] | None, near_labels: bool
+        self, witness_type: str | None, only_slots: Collection[SlotKey] | None, labels: Array | None
     ) -> Iterator[Batch]:
+        """With `labels`, the factors need only have the same pseudo-likelihood under them as the true ones."""
         rule = self.rule
         for grounder, share in self.parts():
             # A template's written weight is the prior mean of slots that leaving out groundings could lose.
-            if near_labels and not (rule.template_variables and any(member.weight for member in self.group)):
+            if labels is not None and not (rule.template_variables and any(member.weight for member in self.group)):
                 grounder.cases = label_cases(grounder.clauses, self.store)
             if grounder.is_vacuous:
                 continue
@@ -98,11 +86,15 @@ class RuleGrounder:
             witnesses = found["min"].astype(np.int64) if "min" in found else np.broadcast_to(NO_WITNESS, count)
             batch = Batch(factors, keys, slots, scales, witnesses)
             if rule.once and not grounder.is_unit:
-                batch = _vote_once(batch)
+                batch = batch.voting_once()
             if only_slots is not None and rule.template_variables and rule.weight is None:
-                batch = _restricted(batch, np.array([key in only_slots for key in keys]))
-            factor = 1 if rule.hard else share * grounder.sign
-            yield batch if factor == 1 else batch._replace(scales=batch.scales * factor)
+                batch = batch.with_keys(np.array([key in only_slots for key in keys]))
+            if not rule.hard and share * grounder.sign != 1:
+                batch = batch._replace(scales=batch.scales * (share * grounder.sign))
+            if labels is not None and not rule.hard and flips_singly(grounder.clauses, self.store):
+                yield from merge_by_labels(batch, labels)
+            else:
+                yield batch
 
     def _slots(self, columns: list[Array], count: int) -> tuple[list[SlotKey], Array]:
         if not columns:
@@ -116,7 +108,7 @@ class RuleGrounder:
 
     def _witness(self, type_name: str) -> str | None:
         """The variable of this type that stands nearest to the query atom's last argument in an evidence atom."""
-        atoms = tree.atoms_in(self.rule.formula)
+        atoms = self.rule.atoms
         heads = [atom for atom in atoms if atom.predicate in self.planner.opened]
         value = heads[-1].parts[-1] if heads else None
         for atom in atoms:
@@ -146,22 +138,3 @@ def _conjuncts(formula: Node) -> Iterator[Node]:
     """A hard formula holds if each of these does, for all values of its variables."""
     for part in tree.operands(formula, tree.AND):
         yield from _conjuncts(tree.parts_of(part)[-1]) if tree.operator_of(part) == tree.FORALL else [part]
-
-
-def _kept(batch: Batch, kept: Array) -> Batch:
-    return Batch(batch.factors.where(kept), batch.keys, batch.slots[kept], batch.scales[kept], batch.witnesses[kept])
-
-
-def _vote_once(batch: Batch) -> Batch:
-    """Merges equal factors that SQL saw as different, such as a clause and the same with its literals swapped."""
-    places, groups = group_rows([batch.slots, fingerprints(batch.factors)])
-    scales, witnesses = batch.scales.copy(), batch.witnesses.copy()
-    np.maximum.at(scales, places[groups], batch.scales)
-    np.minimum.at(witnesses, places[groups], batch.witnesses)
-    return _kept(batch._replace(scales=scales, witnesses=witnesses), places[groups] == np.arange(len(groups)))
-
-
-def _restricted(batch: Batch, kept_keys: Array) -> Batch:
-    batch = _kept(batch, kept_keys[batch.slots])
-    keys = [key for key, kept in zip(batch.keys, kept_keys, strict=True) if kept]
-    return batch._replace(keys=keys, slots=(np.cumsum(kept_keys) - 1)[batch.slots])

@@ -16,7 +16,7 @@ _SMALLEST_GROUP = 4  # for fewer, a query that can filter by its constants is as
 
 
 def _constants(rule: Rule) -> list[Value]:
-    return [term.value for atom in tree.atoms_in(rule.formula) for term in atom.parts if isinstance(term, Constant)]
+    return [term.value for atom in rule.atoms for term in atom.parts if isinstance(term, Constant)]
 
 
 def _with_terms(node: Node, terms: Iterator[Node]) -> Node:
@@ -40,7 +40,7 @@ def generalise(group: list[Rule], store: Store) -> tuple[Node, dict[str, str]]:
     types = first.types | {MEMBER: "int"}
     argument_types = [
         type_name
-        for atom in tree.atoms_in(first.formula)
+        for atom in first.atoms
         for term, type_name in zip(atom.parts, store.signatures[atom.predicate], strict=True)
         if isinstance(term, Constant)
     ]

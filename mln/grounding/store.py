@@ -59,8 +59,10 @@ class Store:
         self._symbols: dict[str, Symbols] = {}
         self._domains: dict[str, Relation] = {}
         self._numbers = count()
-        settings: dict[str, Any] = {"threads": threads, "temp_directory": "", "preserve_insertion_order": True}
+        settings: dict[str, Any] = {"threads": threads, "temp_directory": ""}
         settings |= {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+        # Otherwise a look-up may build its hash table from the many bindings, not from the few atoms.
+        settings["disabled_optimizers"] = "build_side_probe_side"
         self.connection = duckdb.connect(config=settings)
         self.connection.execute("SET enable_progress_bar = false")
 

@@ -17,7 +17,7 @@ def lint(program: Program, supplied: Collection[str] | None = None, outputs: Col
     `supplied` names the predicates that will have evidence, if that is known. `outputs` names those that are queried
     or read by the caller, and so need neither evidence nor a rule that uses them.
     """
-    derivations = [rule for group in (*program.derivations.values(), *program.scopes.values()) for rule in group]
+    derivations = program.all_derivations
     problems = [*_duplicates(program, derivations), *_predicates(program, derivations, supplied, outputs)]
     for rule in program.rules:
         problems += [*_single_uses(rule), *_unknown_constants(program, rule.statement, rule.formula, rule.types)]

@@ -2,8 +2,9 @@
 
 import math
 import re
+from bisect import bisect_right
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from platformdirs import user_cache_path
 from mln.errors import MlnError
 from mln.syntax import tree
 from mln.syntax.dialects import Dialect
-from mln.syntax.source import Statement
+from mln.syntax.source import STRING, Statement
 from mln.syntax.tree import Atom, Constant, Node, Operation, Variable, Wildcard
 
 MAX_STATEMENT_LENGTH = 1_000_000
@@ -22,6 +23,10 @@ MAX_ATOMS = 200
 MAX_RANGE = 1_000_000
 
 _TUFFY_DECLARATION = re.compile(r"\*?\s*\w+\([\w\s,!]*\)")
+_STRING_OR_ARGUMENT = re.compile(
+    rf"(?:(?<=[(,])|(?<=, ))((?!(?i:not|exists?|forall)\b)[A-Z]\w*+|{STRING})(?=[,)])|{STRING}"
+)
+_BLANK = '""'
 _SPELLINGS = {"==": "=", "=/=": "!=", "<>": "!="}
 _EXPECTED = {"RPAR": "`)`", "RBRACE": "`}`", "RSQB": "`]`", "COMMA": "`,`", "_AND": "a connective such as `^` or `=>`"}
 
@@ -171,25 +176,57 @@ def parse_statement(statement: Statement, start: int, dialect: Dialect) -> Parse
     try:
         if len(text) > MAX_STATEMENT_LENGTH:
             raise _Refusal(f"a statement may have at most {MAX_STATEMENT_LENGTH:,} characters", 0)
-        parsed: Any = _parser(dialect).parse(text)
-        parts = tuple(_placed(part, start, 0) for part in parsed.parts)
-        if text.count("(") > MAX_ATOMS and sum(len(tree.atoms_in(part)) for part in parts) > MAX_ATOMS:
-            raise _Refusal(f"a statement may have at most {MAX_ATOMS} atoms", 0)
+        kind, parts = _parse_by_shape(text, start, dialect)
     except _Refusal as refusal:
         raise MlnError(statement.problem(refusal.args[0], start + refusal.args[1])) from None
     except UnexpectedInput as error:
         message, at = _describe(error, text)
         raise MlnError(statement.problem(message, start + at)) from None
-    return Parsed(parsed.kind, parts)
+    return Parsed(kind, parts)
 
 
-def _placed(node: Node, start: int, depth: int) -> Node:
-    if depth > MAX_DEPTH:
-        raise _Refusal(f"a formula may be nested at most {MAX_DEPTH} deep", node.at)
-    object.__setattr__(node, "at", node.at + start)  # the node is new, and no one else has seen it
-    for part in tree.parts_of(node):
-        _placed(part, start, depth + 1)
-    return node
+def _parse_by_shape(text: str, start: int, dialect: Dialect) -> Parsed:
+    """A learned program has thousands of formulas that differ only in constants, so each shape is parsed once."""
+    ends, values, shifts, pieces = [], {}, [0], []
+    after = 0
+    for found in (found for found in _STRING_OR_ARGUMENT.finditer(text) if found.lastindex):
+        spelling, at = found[0], found.start()
+        pieces.append(text[after:at])
+        values[at - shifts[-1]] = unquote(spelling) if spelling[0] == '"' and not dialect.quotes_matter else spelling
+        ends.append(at - shifts[-1] + len(_BLANK))
+        shifts.append(shifts[-1] + len(spelling) - len(_BLANK))
+        after = found.end()
+    try:
+        shape = _parse(_BLANK.join([*pieces, text[after:]]), dialect)
+    except (_Refusal, UnexpectedInput):
+        shape, ends, values = _parse(text, dialect), [], {}  # raises, with offsets into the real text
+
+    def placed(node: Node) -> Node:
+        at = start + node.at + shifts[bisect_right(ends, node.at)]
+        if isinstance(node, Variable):
+            return Variable(node.name, at, node.template)
+        if isinstance(node, Constant):
+            return Constant(values.get(node.at, node.value), at)
+        if isinstance(node, Atom):
+            return Atom(node.predicate, tuple(map(placed, node.parts)), at)
+        return (
+            Wildcard(at) if isinstance(node, Wildcard) else Operation(node.operator, tuple(map(placed, node.parts)), at)
+        )
+
+    return Parsed(shape.kind, tuple(map(placed, shape.parts)))
+
+
+@lru_cache(maxsize=1_000)
+def _parse(text: str, dialect: Dialect) -> Parsed:
+    parsed: Any = _parser(dialect).parse(text)
+    level = list(parsed.parts)
+    for _ in range(MAX_DEPTH + 1):
+        level = [part for node in level for part in tree.parts_of(node)]
+    if level:
+        raise _Refusal(f"a formula may be nested at most {MAX_DEPTH} deep", level[0].at)
+    if sum(len(tree.atoms_in(part)) for part in parsed.parts) > MAX_ATOMS:
+        raise _Refusal(f"a statement may have at most {MAX_ATOMS} atoms", 0)
+    return parsed
 
 
 def _describe(error: UnexpectedInput, text: str) -> tuple[str, int]:

@@ -87,6 +87,10 @@ class Rule(Stated):
     times: str | None = None
     named: bool = False  # by its comment, as opposed to after its text
 
+    @cached_property
+    def atoms(self) -> list[Atom]:
+        return atoms_in(self.formula)
+
     @property
     def hard(self) -> bool:
         return self.weight == math.inf
@@ -109,6 +113,11 @@ class Program:
     @cached_property
     def rules_by_name(self) -> Mapping[str, Rule]:
         return {rule.name: rule for rule in self.rules}
+
+    @property
+    def all_derivations(self) -> list[Derivation]:
+        """The rules of derived predicates, and those of scopes."""
+        return [rule for group in (*self.derivations.values(), *self.scopes.values()) for rule in group]
 
     def rule(self, name: str) -> Rule:
         if name not in self.rules_by_name:

@@ -91,8 +91,8 @@ class Statement(NamedTuple):
 def split_statements(source: Source, indent_continues: bool) -> Iterator[Statement]:
     """Brackets are not counted, so that one left open cannot swallow the statements after it."""
     current: Statement | None = None
-    first_indent, previous, comment = 0, "", []
-    offset = 0
+    comment: list[str] = []
+    first_indent, previous, offset = 0, "", 0
     for code, text in zip(source.code.split("\n"), source.text.split("\n"), strict=True):
         words = code.strip()
         if words:
