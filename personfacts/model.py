@@ -1,8 +1,8 @@
 """The frozen types that pass between the pipeline's stages."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
 
 FactKind = Literal["stated", "inferred", "outside"]
 
@@ -34,6 +34,27 @@ class Skipped:
 
 
 @dataclass(frozen=True)
+class InputPage:
+    """A `Page` as it came in, with the cache's key for its parses in place of its content."""
+
+    TOLD: ClassVar = ("url", "title", "snippet", "affiliation", "labels")
+
+    name: str
+    page: str
+    reading: str
+    format: Literal["html", "text", "pdf"] = "html"
+    person: str | None = None
+    url: str = ""
+    title: str = ""
+    snippet: str = ""
+    affiliation: str = ""
+    labels: Mapping[str, tuple[str, ...]] | None = None
+
+    def as_page(self) -> Page:
+        return Page(self.name, self.page, None, self.format, person=self.person, **{k: vars(self)[k] for k in self.TOLD})
+
+
+@dataclass(frozen=True)
 class CleanPage:
     """A page's cleaned text, into which facts count code points."""
 
@@ -41,6 +62,15 @@ class CleanPage:
     page: str
     url: str
     text: str
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A rule's signed share of the log-odds, with the constants or values that it matched."""
+
+    rule: str
+    weight: float
+    evidence: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -57,13 +87,22 @@ class Fact:
     start: int | None
     end: int | None
     rules: tuple[str, ...]
+    # Every rule's share, for and against, largest first. It is not written to files.
+    reasons: tuple[Reason, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class ProfileValue:
+    """`variants` are its other spellings. `link` is a WordNet sense or an IRI. A `conflict` has a rival value."""
+
     value: str
     probability: float
     pages: tuple[str, ...]
+    variants: tuple[str, ...] = ()
+    kind: FactKind = "stated"
+    link: str = ""
+    conflict: bool = False
+    rules: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -74,3 +113,47 @@ class Profile:
     person: str
     pages: tuple[str, ...]
     attributes: Mapping[str, tuple[ProfileValue, ...]]
+    # Their IRI in the knowledge base, and the people named near them, closest first.
+    link: str = ""
+    associates: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Merge:
+    """Why `page` is with `other` in a profile. A profile's merges form a tree over its pages."""
+
+    name: str
+    person: str
+    page: str
+    other: str
+    probability: float
+    rules: tuple[Reason, ...]
+    link: str = ""
+    associates: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Merge:
+    """Why `page` is with `other` in a profile. A profile's merges form a tree over its pages."""
+
+    name: str
+    person: str
+    page: str
+    other: str
+    probability: float
+    rules: tuple[Reason, ...]
+
+
+@dataclass(frozen=True)
+class Match:
+    """A row of the user's list of names, and the profile most likely to be that person's. None if there is none."""
+
+    id: str
+    name: str
+    affiliation: str
+    person: str | None
+    probability: float
+    pages: tuple[str, ...]
+
+
+Record = CleanPage | InputPage | Skipped | Fact | Merge | Profile | Match
