@@ -36,4 +36,5 @@ def evaluate(
     with OutputFolder(out, records=False, keep_earlier=True, notify=note) as folder, progress_bars() as progress:
         sections = evaluate_source(Evaluation(source, data, settings, folds, answers, ablation, progress, note), folder)
     for section in sections:
-        print(section.as_text())
+        if section.printed:
+            print(section.as_text())

@@ -1,43 +1,95 @@
 """The attribute measure as tables: overall, by attribute and by name."""
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from personfacts.evaluation.context import Evaluation
-from personfacts.evaluation.held_out import CrossValidation
-from personfacts.evaluation.sections import Cell, Section
-from personfacts.outputs.weps import read_attribute_answers
-from personfacts.scoring.attributes import AttributeScores, Counts, score_attributes
+from personfacts.corpora import Corpus
+from personfacts.evaluation.sections import Case, Cell, Outcome, Section
+from personfacts.model import Fact
+from personfacts.scoring.attributes import Answer, AttributeScores, Counts
 from personfacts.scoring.bootstrap import interval
 
 _COLUMNS = ("values", "precision", "recall", "F")
+_MOST_PRINTED_ROWS = 50
+_OUTCOMES: tuple[Outcome, ...] = ("right", "wrong", "missed")
 
 
-def attribute_tables(evaluation: Evaluation) -> list[Section]:
-    if not evaluation.gold:
-        return []
-    if evaluation.answers:
-        claimed = read_attribute_answers(evaluation.answers, sorted({name for name, _ in evaluation.gold}))
-        return attribute_sections(score_attributes(evaluation.gold, claimed), "Another system's answers.", {})
-    validation = evaluation.validation
-    return attribute_sections(
-        evaluation.score(evaluation.held_out.facts), _method_of(validation), _parts_of(validation)
-    )
+class Baseline(NamedTuple):
+    """It applies only to the gold it was measured on, which is known by its corpus and its counts."""
+
+    corpora: tuple[str, ...]
+    names: int
+    values: int
+    measures: tuple[float, float, float]
+    candidate_recall: float
+    credit: str
 
 
-def attribute_sections(scores: AttributeScores, method: str, parts: Mapping[str, Collection[str]]) -> list[Section]:
+WEPS_BASELINE = Baseline(
+    corpora=("weps1", "weps2"),
+    names=12,
+    values=3929,
+    measures=(40.5, 27.6, 32.8),
+    candidate_recall=75,
+    credit="The baseline was measured once, on 12 of the WePS-2 training names of Artiles, Gonzalo and Sekine: spaCy's "
+    "entities and noun chunks near the name, with logistic regression, in 4 folds by name.",
+)
+
+
+def baseline_for(by_name: Mapping[str, Counts], corpus: Corpus | None) -> Baseline | None:
+    size = (len(by_name), sum(counts.expected for counts in by_name.values()))
+    known = WEPS_BASELINE
+    return known if corpus and corpus.name in known.corpora and size == (known.names, known.values) else None
+
+
+def attribute_sections(
+    scores: AttributeScores,
+    method: str,
+    parts: Mapping[str, Collection[str]],
+    cases: Sequence[Case] = (),
+    corpus: Corpus | None = None,
+) -> list[Section]:
     """`parts` names sets of names that also get a row of their own."""
-    overall = [_with_interval("all values", scores.by_name)]
-    overall += [
-        _with_interval(part, {n: c for n, c in scores.by_name.items() if n in names}) for part, names in parts.items()
-    ]
+    by_name = scores.by_name
+    scopes = {"all values": by_name} | {part: {n: by_name[n] for n in by_name if n in parts[part]} for part in parts}
+    overall = []
+    for scope, own in scopes.items():
+        overall.append(_with_interval(scope, own))
+        if baseline := baseline_for(own, corpus):
+            overall.append(["baseline", baseline.values, *baseline.measures, None, None])
+            method = f"{method} {baseline.credit}"
     overall.append(["mean over names", None, *(100 * measure for measure in scores.macro), None, None])
-    by_attribute = [counts_row(*item) for item in scores.by_attribute.items()]
-    by_name = [counts_row(*item) for item in scores.by_name.items()]
     return [
         Section("attributes", "Attributes", method, ("scope", *_COLUMNS, "F low", "F high"), overall),
-        Section("by_attribute", "By attribute", "", ("attribute", *_COLUMNS), by_attribute),
-        Section("by_name", "By name", "", ("name", *_COLUMNS), by_name),
+        _breakdown("attribute", scores.by_attribute, cases),
+        _breakdown("name", by_name, cases),
     ]
+
+
+def held_out_names(folds: Collection[Collection[str]], unseen: Collection[str]) -> str:
+    ways = [
+        f"{sum(map(len, folds))} names cross-validated in {len(folds)} folds" * bool(folds),
+        f"{len(unseen)} name{'s' * (len(unseen) != 1)} that the stored weights never saw" * bool(unseen),
+    ]
+    return " and ".join(filter(None, ways))
+
+
+def held_out_method(folds: Collection[Collection[str]], unseen: Collection[str]) -> str:
+    return f"Exact match, as WePS-2 scores it: {held_out_names(folds, unseen)}. 95% interval by bootstrap over names."
+
+
+def held_out_parts(folds: Collection[Collection[str]], unseen: Collection[str]) -> dict[str, Collection[str]]:
+    folded = {name for fold in folds for name in fold}
+    return {"cross-validated names": folded, "unseen names": unseen} if folded and unseen else {}
+
+
+def answered_cases(scores: AttributeScores, facts: Iterable[Fact]) -> list[Case]:
+    """The right and the wrong answers, most probable first."""
+    known = {Answer(fact.name, fact.page, fact.attribute, fact.value): fact for fact in facts}
+    cases = [Case(answer, "right", known.get(answer)) for answer in scores.matched]
+    cases += [Case(answer, "wrong", known.get(answer)) for answer in scores.overgenerated]
+    return sorted(cases, key=lambda case: -case.fact.probability if case.fact else 0)
 
 
 def counts_row(label: str, counts: Counts) -> list[Cell]:
@@ -45,21 +97,15 @@ def counts_row(label: str, counts: Counts) -> list[Cell]:
 
 
 def _with_interval(label: str, by_name: Mapping[str, Counts]) -> list[Cell]:
-    spread = interval(by_name)
-    return [*counts_row(label, sum(by_name.values(), Counts())), 100 * spread.low, 100 * spread.high]
+    """Resampling one name would give an interval of no width."""
+    bounds = [100 * bound for bound in interval(by_name)[1:]] if len(by_name) > 1 else [None, None]
+    return [*counts_row(label, sum(by_name.values(), Counts())), *bounds]
 
 
-def _parts_of(validation: CrossValidation) -> dict[str, list[str]]:
-    folded = [name for fold in validation.folds.values() for name in fold]
-    return {"cross-validated names": folded, "unseen names": validation.unseen} if folded and validation.unseen else {}
-
-
-def _method_of(validation: CrossValidation) -> str:
-    folded = sum(map(len, validation.folds.values()))
-    ways = [
-        f"{folded} names cross-validated in {len(validation.folds)} folds" * bool(folded),
-        f"{len(validation.unseen)} names that the stored weights never saw" * bool(validation.unseen),
-    ]
-    return (
-        f"Exact match, as WePS-2 scores it: {' and '.join(filter(None, ways))}. 95% interval by bootstrap over names."
-    )
+def _breakdown(axis: str, totals: Mapping[str, Counts], cases: Sequence[Case]) -> Section:
+    behind: defaultdict[tuple[Cell, str], list[Case]] = defaultdict(list)
+    for case in cases:
+        behind[getattr(case.answer, axis), case.outcome].append(case)
+    rows = [[*counts_row(label, c), c.matched, c.overgenerated, c.missed] for label, c in totals.items()]
+    columns, printed = (axis, *_COLUMNS, *_OUTCOMES), len(rows) <= _MOST_PRINTED_ROWS
+    return Section(f"by_{axis}", f"By {axis}", "", columns, rows, cases=dict(behind), printed=printed)

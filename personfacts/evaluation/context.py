@@ -1,19 +1,20 @@
 """What every maker of score tables is given. Costly parts are computed when first asked for, and then shared."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 from personfacts.analysis import Analysed
 from personfacts.corpora import Corpus, is_corpus, open_corpus
 from personfacts.evaluation.held_out import CrossValidation, HeldOut
+from personfacts.evaluation.measure import Measure, gold_for
 from personfacts.inputs.sources import read_sources
 from personfacts.model import Fact, Page, Skipped
-from personfacts.outputs.weps import counts_in_weps
-from personfacts.pipeline import Progress, analyse_all, readable
+from personfacts.pipeline import Progress, analyse_all, name_of, readable
 from personfacts.rulebook import load_rulebook
-from personfacts.scoring.attributes import AttributeScores, Gold, gold_of, score_attributes
+from personfacts.scoring.attributes import AttributeScores, Gold
 from personfacts.settings import Settings
 from personfacts.workers import Workers
 
@@ -30,6 +31,7 @@ class Evaluation:
     ablation: bool = False
     progress: Progress = lambda *_: None
     notify: Callable[[str], object] = lambda _: None
+    _analysed: dict[str, list[Analysed | Skipped]] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def corpus(self) -> Corpus | None:
@@ -42,18 +44,13 @@ class Evaluation:
     @cached_property
     def gold(self) -> Gold:
         """The labels of the attributes that the first step extracts. Empty if the source has none."""
-        attributes = set(load_rulebook(self.settings.rules).attributes)
-        labelled = gold_of(item for item in self.items if isinstance(item, Page))
-        own = {
-            page: {a: values for a, values in labels.items() if a in attributes} for page, labels in labelled.items()
-        }
-        return {page: labels for page, labels in own.items() if labels}
+        pages = (item for item in self.items if isinstance(item, Page))
+        return gold_for(load_rulebook(self.settings.rules).attributes, pages)
 
     @cached_property
     def analysed(self) -> list[Analysed | Skipped]:
         """By name and id."""
-        with Workers(self.settings.jobs) as workers:
-            return list(analyse_all(self.items, self.settings, workers, self.progress))
+        return self.analysed_of({item.name for item in self.items})
 
     @cached_property
     def pages(self) -> list[Analysed]:
@@ -61,17 +58,24 @@ class Evaluation:
 
     @cached_property
     def validation(self) -> CrossValidation:
-        return CrossValidation(self.pages, self.settings, self.folds)
+        pages = readable(self.analysed_of({name for name, _ in self.gold}))
+        return CrossValidation(pages, self.settings, self.folds)
 
     @cached_property
     def held_out(self) -> HeldOut:
         return self.validation.run()
 
+    @cached_property
+    def measure(self) -> Measure:
+        return Measure(self.corpus)
+
     def score(self, facts: Sequence[Fact]) -> AttributeScores:
-        """The attribute measure, as this source's organisers apply it."""
-        return score_facts(self.gold, facts, self.corpus)
+        return self.measure.score(self.gold, facts)
 
-
-def score_facts(gold: Gold, facts: Sequence[Fact], corpus: Corpus | None) -> AttributeScores:
-    counted = filter(counts_in_weps if corpus and corpus.answers else lambda fact: fact.kind != "outside", facts)
-    return score_attributes(gold, counted, corpus.spell if corpus else str)
+    def analysed_of(self, names: Set[str]) -> list[Analysed | Skipped]:
+        """The pages of just these names, by name and id. No page is analysed twice."""
+        if new := [item for item in self.items if item.name in names and item.name not in self._analysed]:
+            with Workers(self.settings.jobs) as workers:
+                analysed = analyse_all(new, self.settings, workers, self.progress)
+                self._analysed |= {name: list(own) for name, own in groupby(analysed, name_of)}
+        return [item for name in sorted(names) for item in self._analysed.get(name, ())]

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 
 from personfacts.errors import UserError
-from personfacts.evaluation.attribute_scores import attribute_tables
+from personfacts.evaluation.attribute_tables import attribute_tables
 from personfacts.evaluation.context import Evaluation
 from personfacts.evaluation.sections import Section
 from personfacts.outputs.folder import OutputFolder

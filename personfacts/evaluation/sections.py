@@ -1,14 +1,39 @@
 """A table of scores, in the one form that the terminal, scores.json and the report all show."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from operator import call
+from typing import Any, Literal, NamedTuple
+
+from personfacts.model import Fact
+from personfacts.scoring.attributes import Answer
 
 Cell = str | int | float | None
+# "rejected" is a wrong value that was not reported, and "" one that has no label.
+Outcome = Literal["right", "wrong", "missed", "rejected", ""]
+
+
+class Case(NamedTuple):
+    """One of the values behind a count. A gold value that no candidate stands for has no `fact`."""
+
+    answer: Answer
+    outcome: Outcome
+    fact: Fact | None = None
+    note: str = ""
+    span: tuple[int, int] | None = None
+
+    @classmethod
+    def of(cls, fact: Fact, outcome: Outcome = "") -> "Case":
+        return cls(Answer(fact.name, fact.page, fact.attribute, fact.value), outcome, fact)
 
 
 @dataclass(frozen=True)
 class Section:
-    """`key` names it in scores.json. `method` says how the figures were measured. A row's first cell names the row."""
+    """`key` names it in scores.json. `method` says how the figures were measured. A row's first cell names the row.
+
+    `cases` has what a count stands for, or the first of it, by the row's name and the column. A table that is not
+    `printed` is too long for a terminal.
+    """
 
     key: str
     title: str
@@ -16,18 +41,26 @@ class Section:
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     digits: int = 1
+    cases: Mapping[tuple[Cell, str], Sequence[Case]] = field(default_factory=dict)
+    printed: bool = True
 
     def shown(self, cell: Cell) -> str:
         if isinstance(cell, float):
-            return f"{cell:.{self.digits}f}"
+            return f"{cell:z.{self.digits}f}"
         return "" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
+
+    def is_numeric(self, column: int) -> bool:
+        return column > 0 and any(isinstance(row[column], int | float) for row in self.rows)
 
     def as_text(self) -> str:
         lines = [list(self.columns), *([self.shown(cell) for cell in row] for row in self.rows)]
-        first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
-        table = ("  ".join([line[0].ljust(first), *map(str.rjust, line[1:], widths)]).rstrip() for line in lines)
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        pads = [str.rjust if self.is_numeric(column) else str.ljust for column in range(len(widths))]
+        table = ("  ".join(map(call, pads, line, widths)).rstrip() for line in lines)
         return "\n".join([self.title, *filter(None, [self.method]), *table, ""])
 
     def as_json(self) -> Mapping[str, object]:
-        rows = [dict(zip(self.columns, row, strict=True)) for row in self.rows]
-        return {"title": self.title, "method": self.method, "rows": rows}
+        return {"title": self.title, "method": self.method, "rows": self.records()}
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]

@@ -1,0 +1,77 @@
+"""The versions, rules and data that made a report. There is no time in it, so equal runs give equal files."""
+
+import platform
+import re
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from personfacts.cache import digest, source_digest
+from personfacts.corpora import Corpus
+from personfacts.model import Page
+from personfacts.rulebook import load_rulebook
+from personfacts.settings import Settings
+
+_LIBRARIES = ("personfacts", "spacy", "duckdb", "numpy", "numba")
+_MOST_SOURCES = 20
+_DIGEST_LENGTH = 12
+# An address may carry a password or a token, and reports get passed around.
+_SECRETS = re.compile(r"(?<=://)[^/]*@|[?#].*")
+
+
+class Provenance(NamedTuple):
+    title: str
+    entries: Mapping[str, Mapping[str, str]]
+
+
+class InputDigest:
+    """Of pages and their labels, in whatever order they come."""
+
+    def __init__(self) -> None:
+        self.count, self._sum = 0, 0
+
+    def add(self, page: Page) -> None:
+        described = repr((page.name, page.id, page.url, page.title, page.snippet, page.person, page.labels))
+        self._sum += int(digest(described, page.content or "")[:_DIGEST_LENGTH], 16)
+        self.count += 1
+
+    def __str__(self) -> str:
+        return f"{self._sum % 16**_DIGEST_LENGTH:0{_DIGEST_LENGTH}x}"
+
+
+def shown_source(source: str) -> str:
+    return _SECRETS.sub("", source) if "://" in source else source
+
+
+def provenance_of(
+    sources: Sequence[str], corpora: Sequence[Corpus], pages: InputDigest, settings: Settings
+) -> Provenance:
+    shown = [shown_source(source) for source in sources]
+    data = {"sources": ", ".join(shown[:_MOST_SOURCES]) + _more(len(shown) - _MOST_SOURCES)}
+    for corpus in corpora:
+        data[corpus.title] = " ".join([f"{corpus.credit}.", *corpus.notes])
+    data["pages"] = f"{pages.count:,}, with the digest {pages}"
+
+    rulebook = load_rulebook(settings.rules)
+    learned = rulebook.steps["attributes"].weights.threshold
+    files = sorted(path for path in settings.rules.glob("[!.]*") if path.suffix.lower() in (".mln", ".tsv"))
+    rules = {
+        "threshold": f"as learned; the stored one is {learned}"
+        if settings.threshold is None
+        else str(settings.threshold),
+        **{path.name: f"SHA-256 {sha256(path.read_bytes()).hexdigest()[:_DIGEST_LENGTH]}" for path in files},
+        "gazetteers": f"digest {source_digest(settings.gazetteers.rglob('*.txt'))[:_DIGEST_LENGTH]}",
+    }
+    if notices := " ".join(rulebook.notices()):
+        rules["notices"] = notices
+
+    versions = {library: version(library) for library in _LIBRARIES}
+    versions |= {"Python": platform.python_version(), "parser": settings.model}
+    first = corpora[0].title if corpora else Path(shown[0]).name or shown[0]
+    return Provenance(first + _more(len(shown) - 1), {"data": data, "rules": rules, "versions": versions})
+
+
+def _more(count: int) -> str:
+    return f" and {count:,} more" if count > 0 else ""
