@@ -1,20 +1,22 @@
 """Pages to evidence, through two caches: parses by content, and evidence by content, name and gazetteers."""
 
 import pickle
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nlp
 from nlp.errors import UnreadablePage
 from nlp.evidence import annotate, observe
+from nlp.language import is_foreign
 from nlp.layout import Layout, read_layout, read_snippet
 from nlp.models import load_parser
 from nlp.names import PersonName
 from nlp.reading.parsing import Parse, parse_passages
 from nlp.reading.selection import Passage, select_passages
+from nlp.subjects import NameIndex, subject_of
 from personfacts.cache import Cache, digest, source_digest
 from personfacts.gazetteers import load_gazetteers
 from personfacts.inputs.pdf import as_text
@@ -23,6 +25,9 @@ from personfacts.model import Page, Skipped
 from personfacts.settings import Settings
 
 _NLP = Path(nlp.__file__).parent
+_SNIPPET = "-snippet"
+_NOBODY_LISTED = "names nobody on the list"
+_NO_SUBJECT = "no one person stands out as its subject: give --name or --names"
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,9 @@ class Analysed:
     places: int
     # Packed, as it passes between processes several times before it is used.
     packed: bytes
+    passages: tuple[Passage, ...] = ()
+    # The key under which the cache has the page's layout and parses.
+    reading: str = ""
 
     @property
     def tables(self) -> Mapping[str, tuple[tuple[Any, ...], ...]]:
@@ -49,6 +57,14 @@ class _Reading:
     parses: dict[Passage, Parse] = field(default_factory=dict)
 
 
+class _Wanted(NamedTuple):
+    """Evidence that is not in the cache, and what must be parsed for it."""
+
+    page: Page
+    reading: str
+    passages: tuple[Passage, ...]
+
+
 def page_constant(page: Page) -> str:
     """What rules call the page. Ids are unique only within a name."""
     return f"{page.name}/{page.id}"
@@ -60,75 +76,121 @@ def person_constant(page: Page) -> str:
 
 
 def analyse(pages: Sequence[Page | Skipped], settings: Settings) -> list[Analysed | Skipped]:
-    """One result for each page, in order. The pages are parsed together, so text they repeat is parsed once."""
-    lexicon = load_gazetteers(settings.gazetteers).lexicon
-    evidence_cache, reading_cache = Cache(settings.cache, "evidence"), Cache(settings.cache, "parses")
-    results: dict[int, Analysed | Skipped] = {}
-    readings: dict[str, _Reading] = {}
-    pending: list[tuple[int, Page, str, str, list[Passage]]] = []
-    for number, item in enumerate(pages):
+    """One result for each page, in order; a page with no name has one for each listed person that it mentions.
+
+    The pages are parsed together, so text that they repeat is parsed once, whatever the number of names.
+    """
+    batch = _Batch(settings)
+    plans = [batch.plan(page) for page in pages]
+    batch.parse(step for plan in plans for step in plan)
+    results: list[Analysed | Skipped] = []
+    for page, plan in zip(pages, plans, strict=True):
+        own = [batch.finish(step) for step in plan]
+        if settings.names and not page.name and isinstance(page, Page):
+            own = [result for result in own if isinstance(result, Skipped) or "Target" in result.tables]
+            own = own or [Skipped("", page.id, _NOBODY_LISTED)]
+        results += own
+    return results
+
+
+def recall(pages: Sequence[tuple[Page, str]], settings: Settings) -> list[Analysed | None]:
+    """Pages that have lost their content, each with its `reading`, analysed from the cache. None where it lacks one."""
+    batch = _Batch(settings)
+    steps = [batch.cached(page, key) or batch.wanted(page, key) for page, key in pages]
+    batch.parse(steps)
+    return [batch.observe(step) if isinstance(step, _Wanted) else step for step in steps]
+
+
+class _Batch:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._lexicon = load_gazetteers(settings.gazetteers).lexicon
+        self._evidence, self._parses = Cache(settings.cache, "evidence"), Cache(settings.cache, "parses")
+        self._readings: dict[str, _Reading] = {}
+
+    def plan(self, item: Page | Skipped) -> list[Analysed | Skipped | _Wanted]:
         page = as_text(item) if isinstance(item, Page) else item
         if isinstance(page, Skipped):
-            results[number] = page
-            continue
-        content = page.content if page.content is not None else f"{page.title}\n{page.snippet}"
-        kind = page.format if page.content is not None else "snippet"
-        content_key = digest(_parser_version(), settings.model, kind, content)
-        key = digest(_observer_version(), content_key, lexicon.digest, repr(_described(page)))
-        if stored := evidence_cache.get(key):
-            results[number] = Analysed(replace(page, content=None), *stored)
-            continue
+            return [page]
+        if page.content is None:
+            key = digest(_parser_version(), self._settings.model, page.title, page.snippet) + _SNIPPET
+        else:
+            key = digest(_parser_version(), self._settings.model, page.format, page.content)
+        if page.name and (analysed := self.cached(page, key)):
+            return [analysed]
         try:
-            if content_key not in readings:
-                readings[content_key] = reading_cache.get(content_key) or _Reading(_layout_of(page))
+            self._readings[key] = self._reading(key) or _Reading(_layout_of(page))
+            if page.content is not None and is_foreign(self._readings[key].layout.text):
+                raise UnreadablePage("not in English")
+            named = [replace(page, name=name) for name in self._names_for(page, self._readings[key].layout)]
         except UnreadablePage as reason:
-            results[number] = Skipped(page.name, page.id, str(reason))
-            continue
-        pending.append(
-            (number, page, key, content_key, select_passages(readings[content_key].layout, PersonName.parse(page.name)))
-        )
+            return [Skipped(page.name, page.id, str(reason))]
+        return [step for page in named if (step := self.cached(page, key) or self.wanted(page, key))]
 
-    for content_key in _parse_missing(readings, [(key, passages) for *_, key, passages in pending], settings):
-        reading_cache.put(content_key, readings[content_key])
+    def cached(self, page: Page, reading: str) -> Analysed | None:
+        stored = self._evidence.get(self._evidence_key(page, reading))
+        return stored and Analysed(replace(page, content=None), *stored)
 
-    for number, page, key, content_key, passages in pending:
-        reading = readings[content_key]
+    def wanted(self, page: Page, key: str) -> _Wanted | None:
+        reading = self._reading(key)
+        return reading and _Wanted(page, key, tuple(select_passages(reading.layout, PersonName.parse(page.name))))
+
+    def parse(self, steps: Iterable[object]) -> None:
+        """Parses the passages that the readings lack."""
+        wanted = [step for step in steps if isinstance(step, _Wanted)]
+        missing = {
+            (key, passage): (self._readings[key].layout.text[passage.start : passage.end], passage.parse)
+            for _, key, passages in wanted
+            for passage in passages
+            if passage not in self._readings[key].parses
+        }
+        if missing:
+            parses = parse_passages(missing.values(), load_parser(self._settings.model, cache_folder()))
+            for (key, passage), request in missing.items():
+                self._readings[key].parses[passage] = parses[request]
+        for key in {key for key, _ in missing} | {step.reading for step in wanted if not step.passages}:
+            self._parses.put(key, self._readings[key])
+
+    def finish(self, step: Analysed | Skipped | _Wanted) -> Analysed | Skipped:
+        return self.observe(step) if isinstance(step, _Wanted) else step
+
+    def observe(self, wanted: _Wanted) -> Analysed:
+        page, key, passages = wanted
+        reading = self._readings[key]
         parsed = [(passage.start, reading.parses[passage]) for passage in passages]
-        document = annotate(reading.layout, parsed, PersonName.parse(page.name), lexicon)
+        document = annotate(reading.layout, parsed, PersonName.parse(page.name), self._lexicon)
         rows = observe(document, page_constant(page), person_constant(page))
-        rows["Source"].append((page_constant(page), "snippet" if page.content is None else "page"))
+        rows["Source"].append((page_constant(page), "snippet" if key.endswith(_SNIPPET) else "page"))
         tables = {predicate: tuple(zip(*table, strict=True)) for predicate, table in rows.items() if table}
-        stored = (reading.layout.text, document.places, pickle.dumps(tables))
-        evidence_cache.put(key, stored)
-        results[number] = Analysed(replace(page, content=None), *stored)
-    return [results[number] for number in range(len(pages))]
+        stored = (reading.layout.text, document.places, pickle.dumps(tables), passages, key)
+        self._evidence.put(self._evidence_key(page, key), stored)
+        return Analysed(replace(page, content=None), *stored)
+
+    def _reading(self, key: str) -> _Reading | None:
+        if key not in self._readings and (stored := self._parses.get(key)):
+            self._readings[key] = stored
+        return self._readings.get(key)
+
+    def _names_for(self, page: Page, layout: Layout) -> list[str]:
+        if page.name:
+            return [page.name]
+        if self._settings.names:
+            return _index_of(self._settings.names).found_in(layout.text)
+        if subject := subject_of(layout, self._lexicon):
+            return [subject]
+        raise UnreadablePage(_NO_SUBJECT)
+
+    def _evidence_key(self, page: Page, reading: str) -> str:
+        return digest(_observer_version(), reading, self._lexicon.digest, repr((page.name, page.id, page.person)))
 
 
-def _described(page: Page) -> Page:
-    return replace(page, content=None, labels=None)
+_index_of = lru_cache(maxsize=1)(NameIndex)
 
 
 def _layout_of(page: Page) -> Layout:
     if page.content is None:
         return read_snippet(page.title, page.snippet)
     return read_layout(page.content, is_html=page.format == "html")
-
-
-def _parse_missing(
-    readings: dict[str, _Reading], wanted: list[tuple[str, list[Passage]]], settings: Settings
-) -> set[str]:
-    """Parses the passages that the readings lack, and returns the keys of those that grew."""
-    missing = {
-        (key, passage): (readings[key].layout.text[passage.start : passage.end], passage.parse)
-        for key, passages in wanted
-        for passage in passages
-        if passage not in readings[key].parses
-    }
-    if missing:
-        parses = parse_passages(missing.values(), load_parser(settings.model, cache_folder()))
-        for (key, passage), request in missing.items():
-            readings[key].parses[passage] = parses[request]
-    return {key for key, _ in missing}
 
 
 @cache

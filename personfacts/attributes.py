@@ -1,23 +1,30 @@
 """The first inference step: from the evidence of a name's pages to their facts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import mln
 from mln.explanation import contributions
-from mln.inference import marginals
+from mln.inference import Contradiction, marginals
 from personfacts.analysis import Analysed, page_constant
+from personfacts.errors import UserError
 from personfacts.gazetteers import LISTED, seed_rows
-from personfacts.model import Fact, FactKind, Page
+from personfacts.model import Fact, FactKind, Page, Reason
 from personfacts.rulebook import Step
 from personfacts.tables import batch_tables
 from personfacts.weights import Slot
 
+if TYPE_CHECKING:
+    from personfacts.inputs.corrections import Corrections, FactCorrection
+
+# Stands first among the rules of a fact that the user has called right.
+CORRECTION = "correction"
 _DIGITS = 4
 # A rule is named as arguing for a fact if it adds at least this much to the log-odds.
 _LEAST_SUPPORT = 0.05
@@ -64,32 +71,124 @@ def probabilities_of(
 def facts_of(
     candidates: Candidates, weights: NDArray[np.float64], probabilities: NDArray[np.float64], chosen: NDArray[np.bool_]
 ) -> list[Fact]:
-    """The chosen atoms as facts, each with the rules that argued for it."""
+    """The chosen atoms as facts, each with the rules that argued for and against it."""
     grounding = candidates.grounding
     shares = contributions(grounding.network, weights, probabilities)
     facts = []
     for atom in np.flatnonzero(chosen).tolist():
         page, attribute, value = candidates.atoms[atom]
-        support: defaultdict[str, float] = defaultdict(float)
-        for slot, share in zip(
-            shares.slot[shares.of(atom)].tolist(), shares.value[shares.of(atom)].tolist(), strict=True
-        ):
-            support[grounding.slots[slot][0]] += share
-        ranked = sorted((-round(share, _DIGITS), rule) for rule, share in support.items() if share >= _LEAST_SUPPORT)
+        own = shares.of(atom)
+        rules, reasons = _reasons(grounding.slots, shares.slot[own].tolist(), shares.value[own].tolist())
         start, end, normalized = candidates.spans.get((page_constant(page), attribute, value), (None, None, value))
         kind: FactKind = "inferred" if start is None else "stated"
-        rules = tuple(rule for _, rule in ranked)
+        probability = float(probabilities[atom])
         facts.append(
-            Fact(page.name, page.id, attribute, value, normalized, float(probabilities[atom]), kind, start, end, rules)
+            Fact(page.name, page.id, attribute, value, normalized, probability, kind, start, end, rules, reasons)
         )
     return facts
 
 
+def _reasons(
+    keys: Sequence[Slot], slots: Sequence[int], shares: Sequence[float]
+) -> tuple[tuple[str, ...], tuple[Reason, ...]]:
+    """The names of the rules in favour, and the share of each slot."""
+    by_rule: defaultdict[str, float] = defaultdict(float)
+    by_slot: defaultdict[int, float] = defaultdict(float)
+    for slot, share in zip(slots, shares, strict=True):
+        by_rule[keys[slot][0]] += share
+        by_slot[slot] += share
+    rules = sorted(
+        (-rounded, rule) for rule, share in by_rule.items() if (rounded := round(share, _DIGITS)) >= _LEAST_SUPPORT
+    )
+    reasons = [
+        Reason(keys[slot][0], rounded, tuple(map(str, keys[slot][1])))
+        for slot, share in by_slot.items()
+        if (rounded := round(share, _DIGITS))
+    ]
+    reasons.sort(key=lambda reason: (-abs(reason.weight), reason.rule, reason.evidence))
+    return tuple(rule for _, rule in rules), tuple(reasons)
+
+
+def extra_evidence(seeds: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    """What the step is given besides the pages."""
+    return {"Seed": seed_rows(LISTED, seeds)}
+
+
+def verdicts_on(candidates: Candidates, corrections: "Corrections | None") -> dict[int, bool]:
+    """The atoms that the user has called right or wrong."""
+    if not corrections:
+        return {}
+    return {
+        atom: verdict
+        for atom, (page, attribute, value) in enumerate(candidates.atoms)
+        if corrections.facts_of(page.name)
+        and (verdict := corrections.verdict(page.name, page.id, attribute, value)) is not None
+    }
+
+
+def corrected_probabilities(
+    candidates: Candidates, weights: NDArray[np.float64], verdicts: Mapping[int, bool]
+) -> NDArray[np.float64]:
+    """The marginals with each verdict as a hard clause, so that a value's rivals gain or lose by it."""
+    if not verdicts:
+        return probabilities_of(candidates, weights)
+    network, steps = candidates.grounding.network, np.arange(1, len(verdicts) + 1)
+    added = {
+        "factor_start": network.factor_start[-1] + steps,
+        "clause_start": network.clause_start[-1] + steps,
+        "literals": [2 * atom + (not is_right) for atom, is_right in verdicts.items()],
+        "factor_slot": np.full(len(verdicts), len(weights)),
+        "factor_scale": np.ones(len(verdicts)),
+    }
+    arrays: dict[str, Any] = {name: np.append(getattr(network, name), more) for name, more in added.items()}
+    try:
+        return marginals(replace(network, **arrays), np.append(weights, np.inf), "bp").probabilities.round(_DIGITS)
+    except Contradiction:
+        raise UserError("The corrections and the hard rules cannot all hold. Remove a row, or soften a rule.") from None
+
+
+def corrected_fact(name: str, correction: "FactCorrection", text: str) -> Fact:
+    """A value that the user called right although it was no candidate. `text` is its page's."""
+    found = re.search(r"\s+".join(map(re.escape, correction.value.split())), text, re.IGNORECASE)
+    value, (start, end) = (found[0], found.span()) if found else (correction.value, (None, None))
+    kind: FactKind = "stated" if found else "inferred"
+    return Fact(name, correction.page, correction.attribute, value, value, 1.0, kind, start, end, (CORRECTION,))
+
+
 def infer_facts(
-    pages: Sequence[Analysed], step: Step, seeds: Mapping[str, Sequence[str]], threshold: float
+    pages: Sequence[Analysed],
+    step: Step,
+    seeds: Mapping[str, Sequence[str]],
+    threshold: float,
+    corrections: "Corrections | None" = None,
 ) -> list[Fact]:
-    with open_database(pages, step, {"Seed": seed_rows(LISTED, seeds)}) as database:
+    with open_database(pages, step, extra_evidence(seeds)) as database:
         candidates = ground_candidates(database, pages, step.weights.values)
     weights = candidates.grounding.weights(step.weights.values)
-    probabilities = probabilities_of(candidates, weights)
-    return facts_of(candidates, weights, probabilities, probabilities >= threshold)
+    verdicts = verdicts_on(candidates, corrections)
+    probabilities = corrected_probabilities(candidates, weights, verdicts)
+    chosen = probabilities >= threshold
+    chosen[[atom for atom, is_right in verdicts.items() if not is_right]] = False
+    facts = facts_of(candidates, weights, probabilities, chosen)
+    return _with_right_values(facts, pages, step, corrections) if corrections else facts
+
+
+def _with_right_values(
+    facts: Sequence[Fact], pages: Sequence[Analysed], step: Step, corrections: "Corrections"
+) -> list[Fact]:
+    named = (d.arguments[2] for d in step.program.definitions.values() if d.predicate == "Fact")
+    attributes = {getattr(attribute, "value", None) for attribute in named}
+    texts = {(analysed.page.name, analysed.page.id): analysed.text for analysed in pages}
+    facts = [
+        replace(fact, rules=(CORRECTION, *fact.rules))
+        if corrections.verdict(fact.name, fact.page, fact.attribute, fact.value)
+        else fact
+        for fact in facts
+    ]
+    for name in dict.fromkeys(name for name, _ in texts):
+        confirmed = [fact for fact in facts if fact.name == name and CORRECTION in fact.rules[:1]]
+        for row in corrections.facts_of(name):
+            applies = row.is_right and row.attribute in attributes and (name, row.page) in texts
+            if applies and not any(row.is_of(fact.page, fact.attribute, fact.value) for fact in confirmed):
+                facts.append(corrected_fact(name, row, texts[name, row.page]))
+    return facts

@@ -7,6 +7,7 @@ from typer import Typer
 from mln.errors import MlnError
 from nlp.downloads import ResourceError
 from personfacts.commands.check import check
+from personfacts.commands.clear_cache import clear_cache
 from personfacts.commands.evaluate import evaluate
 from personfacts.commands.extract import extract
 from personfacts.commands.learn import learn
@@ -21,7 +22,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (extract, evaluate, learn, check):
+for command in (extract, evaluate, learn, check, clear_cache):
     app.command()(command)
 
 

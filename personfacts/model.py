@@ -51,7 +51,9 @@ class InputPage:
     labels: Mapping[str, tuple[str, ...]] | None = None
 
     def as_page(self) -> Page:
-        return Page(self.name, self.page, None, self.format, person=self.person, **{k: vars(self)[k] for k in self.TOLD})
+        return Page(
+            self.name, self.page, None, self.format, person=self.person, **{k: vars(self)[k] for k in self.TOLD}
+        )
 
 
 @dataclass(frozen=True)
@@ -114,20 +116,6 @@ class Profile:
     pages: tuple[str, ...]
     attributes: Mapping[str, tuple[ProfileValue, ...]]
     # Their IRI in the knowledge base, and the people named near them, closest first.
-    link: str = ""
-    associates: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Merge:
-    """Why `page` is with `other` in a profile. A profile's merges form a tree over its pages."""
-
-    name: str
-    person: str
-    page: str
-    other: str
-    probability: float
-    rules: tuple[Reason, ...]
     link: str = ""
     associates: tuple[str, ...] = ()
 

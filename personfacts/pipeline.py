@@ -1,88 +1,104 @@
 """The whole way from pages to profiles."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, groupby
-from typing import NamedTuple
 
 from personfacts.analysis import Analysed, analyse
-from personfacts.attributes import infer_facts
-from personfacts.gazetteers import load_gazetteers
-from personfacts.grouping import in_groups, runs_of, sorted_by_name
-from personfacts.model import CleanPage, Fact, Page, Profile, Skipped
-from personfacts.people import infer_profiles
-from personfacts.rulebook import load_rulebook
+from personfacts.cluster import Cluster
+from personfacts.grouping import Spool, in_groups, runs_of, sorted_by_name
+from personfacts.model import Fact, Page, Record, Skipped
+from personfacts.naming import key_of, listed_only, without_clashes
+from personfacts.population import Population
+from personfacts.screening import Screen
 from personfacts.settings import Settings
+from personfacts.steps import Digest, Stated, name_people, readable, state_facts, with_facts
+from personfacts.validation import check_settings
 from personfacts.workers import Workers
+
+__all__ = ["PAGES_PER_GROUP", "Progress", "analyse_all", "name_of", "readable", "records_from", "run"]
 
 # Told a stage's name, how much of it is done and how much there is.
 Progress = Callable[[str, int, int], object]
-Record = CleanPage | Fact | Profile | Skipped
 
 _BYTES_PER_TASK = 500_000
 _LEAST_BYTES = 2_000
 _PAGES_PER_BATCH = 150
 # A name with more pages is cut into groups of this size. It exceeds a batch, so two groups never share one.
-_PAGES_PER_GROUP = 400
+PAGES_PER_GROUP = 400
 
 
-class _Stated(NamedTuple):
-    """One name's pages, or one group of them, with their facts."""
-
-    pages: Sequence[Analysed | Skipped]
-    facts: Sequence[Fact]
-
-
-def run(items: Iterable[Page | Skipped], settings: Settings, progress: Progress = lambda *_: None) -> Iterator[Record]:
-    """Every output record, name by name."""
-    load_rulebook(settings.rules).require_weights()
-    with Workers(settings.jobs) as workers:
+def run(
+    items: Iterable[Page | Skipped], settings: Settings, progress: Progress = lambda *_: None
+) -> Iterator[Record | Analysed]:
+    """Every output record: pages with their facts, then merges, then profiles, each in order of name."""
+    check_settings(settings)
+    with Workers(settings.jobs, Cluster(settings) if settings.scheduler else None) as workers:
         analysed = analyse_all(items, settings, workers, progress)
-        batches = in_groups(runs_of(analysed, name_of, _PAGES_PER_GROUP), len, _PAGES_PER_BATCH)
-        stated = chain.from_iterable(workers.map(partial(_state_facts, settings=settings), batches))
-        for _, groups in groupby(stated, lambda group: name_of(group.pages[0])):
-            yield from _records_of_name(list(groups), settings)
+        batches = in_groups(runs_of(analysed, name_of, PAGES_PER_GROUP), len, _PAGES_PER_BATCH)
+        stated = workers.map(partial(state_facts, settings=settings), batches)
+        yield from _with_people(stated, settings, workers, progress)
+
+
+def records_from(
+    analysed: Sequence[Analysed | Skipped], facts: Iterable[Fact], settings: Settings
+) -> Iterator[Record | Analysed]:
+    """The same from facts that are already known. The pages are in order of name."""
+    with Workers(settings.jobs) as workers:
+        yield from _with_people([with_facts(analysed, facts, settings)], settings, workers, lambda *_: None)
+
+
+def _with_people(
+    stated: Iterable[Stated], settings: Settings, workers: Workers, progress: Progress
+) -> Iterator[Record | Analysed]:
+    screen = Screen(settings)
+    with Spool[Digest]() as digests, Population(settings) as population:
+        for batch in stated:
+            yield from batch.records
+            digests.extend(batch.digests)
+        names = (list(pages) for _, pages in groupby(digests, lambda page: page.clues.name))
+        found = workers.map(partial(name_people, settings=settings), in_groups(names, len, _PAGES_PER_BATCH))
+        done = 0
+        for people, clues in chain.from_iterable(found):
+            yield from filter(screen.allows, people.facts)
+            yield from map(screen.merge, people.merges)
+            population.add(people.profiles, clues)
+            progress("Telling people apart", done := done + len(clues), digests.total)
+        yield from screen.people(population.finish())
 
 
 def analyse_all(
     items: Iterable[Page | Skipped], settings: Settings, workers: Workers, progress: Progress = lambda *_: None
 ) -> Iterator[Analysed | Skipped]:
     """Each item's evidence, or the reason it has none, by name and id."""
-    with sorted_by_name(items) as ordered:
-        done = 0
-        for results in workers.map(
-            partial(analyse, settings=settings), in_groups(ordered.items, _size_of, _BYTES_PER_TASK)
-        ):
-            done += len(results)
-            progress("Reading pages", done, ordered.total)
+    screen = Screen(settings)
+
+    def analysed(ordered: Iterable[Page | Skipped], total: int) -> Iterator[Analysed | Skipped]:
+        groups, done = in_groups(ordered, _size_of, _BYTES_PER_TASK), 0
+        task = partial(analyse, settings=settings)
+        for size, results in workers.map_guarded(task, groups, _lost, settings.page_seconds):
+            progress("Reading pages", done := done + size, total)
             yield from results
+
+    with sorted_by_name(filter(screen.admits, listed_only(items, settings.names)), key_of) as pages:
+        if not pages.has_unnamed:
+            yield from analysed(pages.items, pages.total)
+            return
+        # Pages that came without a name have only now been given one.
+        named = (item for item in analysed(pages.items, pages.total) if not screen.suppresses(name_of(item)))
+        with sorted_by_name(named, key_of) as by_name:
+            yield from without_clashes(by_name.items)
 
 
 def name_of(item: Analysed | Skipped) -> str:
-    return item.name if isinstance(item, Skipped) else item.page.name
-
-
-def readable(items: Iterable[Analysed | Skipped]) -> list[Analysed]:
-    return [item for item in items if isinstance(item, Analysed)]
+    return key_of(item)[0]
 
 
 def _size_of(item: Page | Skipped) -> int:
     return max(len(item.content or "") if isinstance(item, Page) else 0, _LEAST_BYTES)
 
 
-def _state_facts(groups: Sequence[Sequence[Analysed | Skipped]], settings: Settings) -> list[_Stated]:
-    step = load_rulebook(settings.rules).steps["attributes"]
-    threshold = step.weights.threshold if settings.threshold is None else settings.threshold
-    facts = infer_facts(readable(chain(*groups)), step, load_gazetteers(settings.gazetteers).seeds, threshold)
-    facts.sort(key=lambda fact: (fact.name, len(fact.page), fact.page, fact.attribute, -fact.probability, fact.value))
-    by_name = {name: list(own) for name, own in groupby(facts, lambda fact: fact.name)}
-    return [_Stated(group, by_name.get(name_of(group[0]), ())) for group in groups]
-
-
-def _records_of_name(groups: Sequence[_Stated], settings: Settings) -> Iterator[Record]:
-    items = [item for group in groups for item in group.pages]
-    facts = [fact for group in groups for fact in group.facts]
-    for item in items:
-        yield item if isinstance(item, Skipped) else CleanPage(item.page.name, item.page.id, item.page.url, item.text)
-    yield from facts
-    yield from infer_profiles(readable(items), facts, load_rulebook(settings.rules).steps["people"])
+def _lost(item: Page | Skipped, reason: str) -> list[Analysed | Skipped]:
+    logging.getLogger("personfacts").warning("A page is left out: its analysis %s.", reason)
+    return [Skipped(*key_of(item), f"its analysis {reason}")]

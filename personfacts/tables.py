@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from personfacts.analysis import Analysed
 
-_PLACES = ("token", "mention")
+PLACES = ("token", "mention")
 
 
 def batch_tables(pages: Sequence[Analysed], types: Mapping[str, Sequence[str]]) -> dict[str, pa.Table]:
@@ -31,7 +31,7 @@ def batch_tables(pages: Sequence[Analysed], types: Mapping[str, Sequence[str]]) 
         for kind, column in zip(types[predicate], zip(*pieces, strict=True), strict=True):
             values = chain.from_iterable(column)
             arrays.append(
-                np.fromiter(values, np.int64, len(offsets)) + offsets if kind in _PLACES else pa.array(list(values))
+                np.fromiter(values, np.int64, len(offsets)) + offsets if kind in PLACES else pa.array(list(values))
             )
         tables[predicate] = pa.table(arrays, names=[f"c{number}" for number in range(len(arrays))])
     return tables

@@ -21,6 +21,15 @@ Threshold = Annotated[
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Processes to use. Default: one for each core.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor keep parsed pages on disk.")]
 Model = Annotated[str | None, Option(metavar="NAME", help="A spaCy model. Default: en_core_web_sm.")]
+Formats = Annotated[
+    list[str] | None, Option("--format", metavar="A,B", help="Also write csv, parquet, jsonld, vcard or db (evidence).")
+]
+Attributes = Annotated[list[str] | None, Option(metavar="A,B", help="Report and store only these attributes.")]
+Corrections = Annotated[
+    str | None, Option(metavar="FILE", help="Facts that are wrong or right; pages that are or are not one person.")
+]
+Suppress = Annotated[str | None, Option(metavar="FILE", help="People to leave out of every output, a name a line.")]
+AllowPrivate = Annotated[bool, Option("--allow-private", help="Fetch from private and loopback addresses too.")]
 
 
 def settings_from(no_cache: bool = False, **given: Any) -> Settings:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +40,9 @@ class FactCorrection(NamedTuple):
     is_right: bool
     place: str
 
+    def is_of(self, page: str, attribute: str, value: str) -> bool:
+        return _fact_key(*self[:4]) == _fact_key(self.name, page, attribute, value)
+
 
 class PairCorrection(NamedTuple):
     name: str
@@ -67,6 +71,16 @@ class Corrections:
         for fact in self.facts.values():
             if fact.attribute not in known:
                 raise UserError(f"{fact.place}: {fact.attribute!r} is no attribute. They are {', '.join(known)}.")
+
+    def facts_of(self, name: str) -> list[FactCorrection]:
+        return self._facts_by_name.get(_fold(name), [])
+
+    @cached_property
+    def _facts_by_name(self) -> dict[str, list[FactCorrection]]:
+        by_name: dict[str, list[FactCorrection]] = {}
+        for key, fact in self.facts.items():
+            by_name.setdefault(key[0], []).append(fact)
+        return by_name
 
     def pairs_of(self, name: str) -> list[PairCorrection]:
         return self.pairs.get(_fold(name), [])

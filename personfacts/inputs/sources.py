@@ -20,7 +20,7 @@ Source = str | os.PathLike[str]
 
 
 def read_sources(
-    sources: Source | Iterable[Source],
+    sources: Source | Iterable[Source | Page],
     name: str | None = None,
     data: Path | str | None = None,
     *,
@@ -40,8 +40,11 @@ def read_sources(
 
         return Fetcher(allow_private)
 
-    given = dict.fromkeys([sources] if isinstance(sources, str | os.PathLike) else sources)
-    streams = {os.fspath(source): _open(source, name, data, fetcher, notify) for source in given}
+    given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    places = dict.fromkeys(source for source in given if not isinstance(source, Page))
+    streams = {os.fspath(source): _open(source, name, data, fetcher, notify) for source in places}
+    if held := [replace(page, name=page.name or name) for page in given if isinstance(page, Page)]:
+        streams["the list"] = iter(held)
     return _numbered(item for label, stream in streams.items() for item in _named(stream, label, name))
 
 

@@ -28,6 +28,9 @@ class Suppression:
             if words := _words(" ".join([*name.given, name.surname])):
                 self._people[words[-1]].append((words[0] if len(words) > 1 else "", frozenset(words[1:-1])))
 
+    def __bool__(self) -> bool:
+        return bool(self._people)
+
     @classmethod
     def read(cls, path: Path | str) -> "Suppression":
         return cls(person.name for person in read_names(path, may_be_empty=True))

@@ -17,8 +17,10 @@ FORMATS: dict[str, dict[str, type]] = {
     },
     "jsonld": {"profiles.jsonld": Profile},
     "vcard": {"profiles.vcf": Profile},
+    # Evidence is no record: it is written while the pages pass.
+    "db": {"evidence.db": object, "evidence.mln": object},
 }
-_SPELLINGS = {"json-ld": "jsonld", "vcf": "vcard"}
+_SPELLINGS = {"json-ld": "jsonld", "vcf": "vcard", "evidence": "db"}
 
 
 def export_files(formats: Iterable[str]) -> dict[str, type]:
@@ -38,7 +40,7 @@ def write_exports(folder: OutputFolder, formats: Iterable[str]) -> None:
         if name.endswith((".csv", ".parquet")):
             write_table = tables.write_csv if name.endswith(".csv") else tables.write_parquet
             write_table(folder.path(name), kind, folder.read(kind))
-        else:
+        elif kind is Profile:
             write = contacts.write_json_ld if name.endswith(".jsonld") else contacts.write_vcards
             with folder.open(name) as file:
                 write(file, folder.read(Profile), contacts.normal_forms(folder.read(Fact)))

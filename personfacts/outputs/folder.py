@@ -1,5 +1,6 @@
 """The `--out` folder. Files appear whole or not at all, and only files that an earlier run wrote are replaced."""
 
+import errno
 import hashlib
 import json
 import os
@@ -14,12 +15,14 @@ from types import TracebackType
 from typing import IO, Any, Self
 
 from personfacts.errors import UserError
-from personfacts.outputs.records import FILES, R, Record, parse_records, to_line
+from personfacts.model import Record
+from personfacts.outputs.records import FILES, MAIN_KINDS, R, parse_records, to_line
 
 VERSION = 1
 MANIFEST = ".personfacts.json"
 _STAGING = ".personfacts-partial"
 _LOCK = ".personfacts-lock"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class OutputFolder:
@@ -42,7 +45,7 @@ class OutputFolder:
         self._label = str(out)
         self._filesystem, self._root = filesystem_of(out)
         self._is_local = "file" in self._filesystem.protocol
-        self._kinds = list(FILES) if records else []
+        self._kinds: list[type] = list(MAIN_KINDS) if records else []
         self._expected = [*expect, *(FILES[kind] for kind in self._kinds)]
         self._keep_earlier, self._notify = keep_earlier, notify
         self._streams: dict[type, IO[str]] = {}
@@ -71,16 +74,22 @@ class OutputFolder:
                     self._publish()
             except OSError as failure:
                 raise self._cannot_write(failure) from None
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            raise self._cannot_write(error) from None
 
     def add(self, *records: Record) -> None:
         try:
             for record in records:
+                if type(record) not in self._streams:
+                    self._streams[type(record)] = self.open(FILES[type(record)])
                 self._streams[type(record)].write(to_line(record))
         except OSError as error:
             raise self._cannot_write(error) from None
 
     def read(self, kind: type[R]) -> Iterator[R]:
         """What has been added so far, for writers of other formats."""
+        if kind not in self._streams:
+            return
         self._streams[kind].flush()
         with (self._staging / FILES[kind]).open("rb") as file:
             yield from parse_records(file, FILES[kind], kind)

@@ -1,30 +1,40 @@
 """The stage types as lines of JSON, and back."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import fields
+from collections.abc import Iterator, Mapping
+from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
 from personfacts.errors import UserError
-from personfacts.model import CleanPage, Fact, Profile, ProfileValue, Skipped
+from personfacts.model import CleanPage, Fact, InputPage, Match, Merge, Profile, ProfileValue, Reason, Record, Skipped
 
-Record = Fact | CleanPage | Profile | Skipped
-R = TypeVar("R", Fact, CleanPage, Profile, Skipped)
+R = TypeVar("R", bound=Record)
 
 FILES: dict[type, str] = {
     Fact: "facts.jsonl",
     CleanPage: "pages.jsonl",
     Profile: "profiles.jsonl",
     Skipped: "skipped.jsonl",
+    Merge: "merges.jsonl",
+    InputPage: "inputs.jsonl",
+    Match: "matches.jsonl",
 }
-_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=vars)
+# The files of these kinds are written even when empty.
+MAIN_KINDS = (Fact, CleanPage, Profile, Skipped)
+
+
+def _plain(value: Any) -> dict[str, Any]:
+    if isinstance(value, Mapping):
+        return dict(value)
+    return {key: own for key, own in vars(value).items() if key != "reasons"}
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=_plain)
 
 
 def to_line(record: Record) -> str:
-    line = _ENCODER.encode(
-        vars(record) | ({"attributes": dict(record.attributes)} if isinstance(record, Profile) else {})
-    )
+    line = _ENCODER.encode(record)
     # JSON allows these three unescaped, but many readers would end the line at them.
     return line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085") + "\n"
 
@@ -45,18 +55,23 @@ def read_records(folder: Path | str, kind: type[R]) -> Iterator[R]:
 def parse_records(file: IO[bytes], label: str, kind: type[R]) -> Iterator[R]:
     from personfacts.inputs.json_lines import read_rows
 
-    names = [field.name for field in fields(kind)]
     for place, row in read_rows(file, label):
         try:
-            yield kind(*(_thaw(name, row[name]) for name in names))
-        except (KeyError, TypeError, AttributeError):
-            raise UserError(f"{place}: a line of {FILES[kind]} needs {', '.join(names)}.") from None
+            yield _thawed(kind, row)
+        except (TypeError, AttributeError):
+            needed = (field.name for field in fields(kind) if field.default is MISSING)
+            raise UserError(f"{place}: a line of {FILES[kind]} needs {', '.join(needed)}.") from None
 
 
-def _thaw(name: str, value: Any) -> Any:
-    if name == "attributes":
-        return {
-            attribute: tuple(ProfileValue(v["value"], v["probability"], tuple(v["pages"])) for v in values)
-            for attribute, values in value.items()
-        }
-    return tuple(value) if name in ("rules", "pages") else value
+def _thawed(kind: Any, row: Any) -> Any:
+    """Keys that a later release added are passed over, and those that an earlier one lacked take their defaults."""
+    known = kind.__dataclass_fields__
+    values = {key: tuple(value) if isinstance(value, list) else value for key, value in row.items() if key in known}
+    if kind is Profile:
+        attributes = values.get("attributes").items()  # type: ignore[union-attr]
+        values["attributes"] = {key: tuple(_thawed(ProfileValue, value) for value in own) for key, own in attributes}
+    elif kind is Merge:
+        values["rules"] = tuple(_thawed(Reason, reason) for reason in values.get("rules", ()))
+    elif values.get("labels"):
+        values["labels"] = {attribute: tuple(own) for attribute, own in values["labels"].items()}
+    return kind(**values)

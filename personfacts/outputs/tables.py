@@ -7,8 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from personfacts.model import CleanPage, Fact, Profile, Skipped
-from personfacts.outputs.records import Record
+from personfacts.model import CleanPage, Fact, Match, Profile, Record, Skipped
 
 if TYPE_CHECKING:
     import pyarrow
@@ -18,6 +17,7 @@ COLUMNS: dict[type, tuple[str, ...]] = {
     CleanPage: ("name", "page", "url", "text"),
     Profile: ("name", "person", "attribute", "value", "probability", "pages"),
     Skipped: ("name", "page", "reason"),
+    Match: ("id", "name", "affiliation", "person", "probability", "pages"),
 }
 # What a spreadsheet would run as a formula, also once split at semicolons, or would round or strip of zeros.
 _NOT_LEFT_AS_TEXT = re.compile(r"^(?=\s*[=+\-@＝＋－＠]|[\t\r]|0\d+$|\d{12,}$)|(?<=[;\t\r\n])(?=[=+\-@])")

@@ -3,8 +3,9 @@
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 
 from personfacts.corpora import Corpus, weps_files
@@ -29,7 +30,9 @@ def counts_in_weps(fact: Fact) -> bool:
     )
 
 
-def write_answers(folder: OutputFolder, corpus: Corpus) -> None:
+def write_answers(
+    folder: OutputFolder, corpus: Corpus, is_left_out: Callable[[str], bool] = lambda name: False
+) -> None:
     """Write the corpus's official files under `answers/`, from the facts and profiles added to the folder."""
     if not corpus.answers:
         return
@@ -39,7 +42,7 @@ def write_answers(folder: OutputFolder, corpus: Corpus) -> None:
     profiles: dict[str, list[Profile]] = defaultdict(list)
     for profile in folder.read(Profile):
         profiles[profile.name].append(profile)
-    for name in corpus.names:
+    for name in filterfalse(is_left_out, corpus.names):
         stem = name.replace(" ", "_")
         if corpus.answers == "weps2":
             folder.path(f"answers/attributes/{stem}.txt").write_bytes(attribute_file(facts[name]))

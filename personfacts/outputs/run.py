@@ -1,0 +1,50 @@
+"""`run.json`: what a run was asked, so that its results can be explained and its corrections are not forgotten."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+from personfacts.errors import UserError
+from personfacts.outputs.folder import OutputFolder, filesystem_of
+
+FORMAT = 1
+RUN_FILE = "run.json"
+
+
+@dataclass(frozen=True)
+class Run:
+    """Paths are absolute. With no `rules`, they were the shipped ones."""
+
+    sources: Sequence[str] = ()
+    name: str | None = None
+    data: str | None = None
+    rules: str | None = None
+    model: str | None = None
+    threshold: float | None = None
+    corrections: str | None = None
+    suppress: str | None = None
+    attributes: Sequence[str] | None = None
+
+
+def write_run_file(folder: OutputFolder, run: Run) -> None:
+    with folder.open(RUN_FILE) as file:
+        json.dump({"format": FORMAT, **asdict(run)}, file, indent=1)
+        file.write("\n")
+
+
+def earlier_run(out: Path | str) -> Run | None:
+    filesystem, root = filesystem_of(out)
+    try:
+        stored = json.loads(filesystem.cat_file(f"{root}/{RUN_FILE}"))
+        if stored["format"] > FORMAT:
+            raise UserError(f"{out} was written by a later release of personfacts. Upgrade, or use another folder.")
+        return Run(**{field.name: stored[field.name] for field in fields(Run) if field.name in stored})
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def read_run(out: Path | str) -> Run:
+    if run := earlier_run(out):
+        return run
+    raise UserError(f"{out} holds no {RUN_FILE}. Run `personfacts extract` with --out {out} first.")

@@ -1,0 +1,109 @@
+"""From options as users give them, to the command or in Python, to the settings of a run and its people."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+from personfacts import locations
+from personfacts.corpora import is_corpus
+from personfacts.errors import UserError
+from personfacts.inputs.corrections import read_corrections
+from personfacts.inputs.json_lines import attribute_name
+from personfacts.inputs.names import ListedPerson, read_names
+from personfacts.inputs.suppression import Suppression
+from personfacts.outputs.run import Run, earlier_run
+from personfacts.settings import Settings
+
+File = str | PathLike[str]
+People = File | Iterable[str | ListedPerson]
+
+
+@dataclass(frozen=True)
+class Request:
+    settings: Settings
+    run: Run
+    listed: Sequence[ListedPerson] = ()
+
+
+def prepare(
+    settings: Settings,
+    sources: Iterable[File] = (),
+    *,
+    name: str | None = None,
+    data: File | None = None,
+    names: People | None = None,
+    attributes: Iterable[str] | None = None,
+    corrections: File | None = None,
+    suppress: File | None = None,
+    out: File | None = None,
+    notify: Callable[[str], object] = lambda note: None,
+) -> Request:
+    """The corrections and suppression list of the last run into `out` apply again, unless given anew or as ""."""
+    if name and names is not None:
+        raise UserError("Give --name or --names, not both.")
+    earlier = (earlier_run(str(out)) if out else None) or Run()
+    corrections = _remembered("--corrections", corrections, earlier.corrections, notify)
+    suppress = _remembered("--suppress", suppress, earlier.suppress, notify)
+    suppression = Suppression.read(suppress) if suppress else Suppression()
+    listed = [] if names is None else _listed(names)
+    chosen = None if attributes is None else _attributes(attributes)
+    settings = replace(
+        settings,
+        rules=settings.rules.absolute(),
+        names=tuple(dict.fromkeys(person.name for person in listed)),
+        attributes=chosen,
+        gender=settings.gender and (chosen is None or "gender" in chosen),
+        corrections=read_corrections(corrections) if corrections else None,
+        suppression=suppression or None,
+    )
+    run = Run(
+        sources=[place for place in map(_placed, sources) if not suppression.covers(place)],
+        name=None if suppression.covers(name or "") else name,
+        data=_absolute(data),
+        rules=None if settings.rules == locations.RULES.absolute() else str(settings.rules),
+        model=settings.model,
+        threshold=settings.threshold,
+        corrections=corrections,
+        suppress=suppress,
+        attributes=chosen,
+    )
+    return Request(settings, run, [person for person in listed if not suppression.covers(person.name)])
+
+
+def _remembered(option: str, given: File | None, earlier: str | None, notify: Callable[[str], object]) -> str | None:
+    if given is not None or not earlier:
+        return _absolute(given)
+    if not Path(earlier).is_file():
+        raise UserError(
+            f"The last run into this folder had {option} {earlier}, which is gone. "
+            f'Give its new place, or {option} "" to go on without it.'
+        )
+    notify(f'Using {option} {earlier}, as the last run into this folder did. {option} "" leaves it out.')
+    return earlier
+
+
+def _listed(names: People) -> list[ListedPerson]:
+    if isinstance(names, str | PathLike):
+        return read_names(Path(names).expanduser())
+    people = [ListedPerson(" ".join(row.split())) if isinstance(row, str) else row for row in names]
+    if not people or not all(any(map(str.isalpha, person.name)) for person in people):
+        raise UserError("The list of names is empty, or holds an empty name.")
+    return list(dict.fromkeys(people))
+
+
+def _attributes(given: Iterable[str]) -> tuple[str, ...]:
+    """Each entry may itself be a list with commas."""
+    joined = given if isinstance(given, str) else ",".join(given)
+    if chosen := tuple(dict.fromkeys(filter(None, map(attribute_name, joined.split(","))))):
+        return chosen
+    raise UserError("--attributes names no attribute. Write, for example, --attributes email,affiliation")
+
+
+def _placed(source: File) -> str:
+    as_given = isinstance(source, str) and (source == "-" or "://" in source or is_corpus(source))
+    return str(source) if as_given else _absolute(source) or ""
+
+
+def _absolute(path: File | None) -> str | None:
+    return str(Path(path).expanduser().absolute()) if path else None
