@@ -31,10 +31,14 @@ def evaluate(
     from personfacts.evaluation.context import Evaluation
     from personfacts.evaluation.run import evaluate_source
     from personfacts.outputs.folder import OutputFolder
+    from personfacts.report import REPORT_FILE, SCORES_FILE
 
     settings = settings_from(no_cache, rules=rules, threshold=threshold, jobs=jobs, model=model)
-    with OutputFolder(out, records=False, keep_earlier=True, notify=note) as folder, progress_bars() as progress:
-        sections = evaluate_source(Evaluation(source, data, settings, folds, answers, ablation, progress, note), folder)
+    folder = OutputFolder(out, expect=[REPORT_FILE, SCORES_FILE], records=False, keep_earlier=True, notify=note)
+    with folder, progress_bars() as progress:
+        evaluation = Evaluation(source, data, settings, folds, answers, ablation, progress, note)
+        sections = evaluate_source(evaluation, folder)
     for section in sections:
         if section.printed:
             print(section.as_text())
+    print(f"The report is {out.rstrip('/')}/{REPORT_FILE}, and {SCORES_FILE} beside it has every table.")

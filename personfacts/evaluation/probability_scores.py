@@ -10,6 +10,8 @@ from personfacts.evaluation.sections import Cell, Section
 WANTED_PRECISION = 80
 # Most candidates are near 0 and wrong, and counting them would flatter any system's calibration.
 LEAST_PROBABILITY = 0.1
+CALIBRATION_ERROR, THRESHOLD = "calibration error", f"threshold for precision {WANTED_PRECISION}"
+_DIGITS = {CALIBRATION_ERROR: 3, THRESHOLD: 2}
 _BINS = 10
 _CURVE_THRESHOLDS = np.arange(99, 0, -1) / 100
 
@@ -38,30 +40,23 @@ def probability_sections(
     confident = sum(each.facts for each in bins)
     error = sum(each.facts * abs(each.probability - each.right) for each in bins) / confident if bins else None
     threshold = threshold_for(WANTED_PRECISION / 100, probabilities, right)
+    recall_there = None if threshold is None else point(threshold)[3]
     figures: list[list[Cell]] = [
-        [
-            "candidate recall",
-            100 * int(right.sum()) / (expected or 1),
-            f"baseline {baseline_recall:g}" if baseline_recall else "of the gold values have a candidate",
-        ],
-        [
-            "expected calibration error",
-            None if error is None else 100 * error,
-            f"points, over the {confident:,} facts above {LEAST_PROBABILITY}",
-        ],
-        [
-            f"threshold for precision {WANTED_PRECISION}",
-            threshold,
-            "no threshold reaches it" if threshold is None else f"with recall {point(threshold)[3]:.1f}",
-        ],
+        ["all values", 100 * int(right.sum()) / (expected or 1), error, confident, threshold, recall_there]
     ]
-    method = "The threshold is read off these same results, so on other names it gives about that precision."
+    if baseline_recall:
+        figures.append(["baseline", float(baseline_recall), None, None, None, None])
+    method = (
+        f"The expected calibration error is over the facts above {LEAST_PROBABILITY}. The threshold is read off these "
+        "same results, so on other names it gives only about that precision."
+    )
+    columns = ("scope", "candidate recall", CALIBRATION_ERROR, "facts", THRESHOLD, "recall there")
     by_bin: list[list[Cell]] = [
         [f"{each.low:.1f}–{each.low + 1 / _BINS:.1f}", each.facts, 100 * each.probability, 100 * each.right]
         for each in bins
     ]
     return [
-        Section("probabilities", "Probabilities", method, ("measure", "value", "remark"), figures, digits=2),
+        Section("probabilities", "Probabilities", method, columns, figures, column_digits=_DIGITS),
         Section(
             "precision_recall",
             "Precision and recall",

@@ -14,6 +14,7 @@ from personfacts.evaluation.sections import Cell, Section
 
 _CASES_PER_COUNT = 100
 _COLUMNS = ("fires on", "right", "wrong", "precision", "coverage", "lost", "gained", "F without it", "change")
+_DIGITS = {"weight": 2, "F without it": 2, "change": 2}
 _METHOD = (
     "A rule fires on the candidates whose log-odds it changes, reported or not; precision is the share of those that "
     "are right, and coverage the share of all gold values. Without it, the facts under “lost” fall below the threshold "
@@ -49,7 +50,7 @@ def rule_section(judged: JudgedCandidates, rules: Sequence[Rule]) -> Section:
     found = judged.cases({row for rows in listed.values() for row in rows})
     cases = {cell: [found[row] for row in rows] for cell, rows in listed.items()}
     columns = ("rule", "file", "weight", "weights", *_COLUMNS)
-    return Section("rules", "Rules", _METHOD, columns, table, digits=2, cases=cases, printed=False)
+    return Section("rules", "Rules", _METHOD, columns, table, cases=cases, printed=False, column_digits=_DIGITS)
 
 
 def _shares_by_rule(judged: JudgedCandidates, rules: Sequence[Rule]) -> csc_array:

@@ -43,17 +43,19 @@ class Section:
     digits: int = 1
     cases: Mapping[tuple[Cell, str], Sequence[Case]] = field(default_factory=dict)
     printed: bool = True
+    # For the columns that need other than `digits`.
+    column_digits: Mapping[str, int] = field(default_factory=dict)
 
-    def shown(self, cell: Cell) -> str:
+    def shown(self, cell: Cell, column: str = "") -> str:
         if isinstance(cell, float):
-            return f"{cell:z.{self.digits}f}"
+            return f"{cell:z.{self.column_digits.get(column, self.digits)}f}"
         return "" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
 
     def is_numeric(self, column: int) -> bool:
         return column > 0 and any(isinstance(row[column], int | float) for row in self.rows)
 
     def as_text(self) -> str:
-        lines = [list(self.columns), *([self.shown(cell) for cell in row] for row in self.rows)]
+        lines = [list(self.columns), *(list(map(self.shown, row, self.columns)) for row in self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         pads = [str.rjust if self.is_numeric(column) else str.ljust for column in range(len(widths))]
         table = ("  ".join(map(call, pads, line, widths)).rstrip() for line in lines)

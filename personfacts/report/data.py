@@ -14,7 +14,7 @@ from personfacts.rulebook import Rulebook
 from personfacts.scoring.attributes import Answer
 
 MOST_CASES = 30_000
-_MOST_REASONS = 12
+_MOST_REASONS = 10
 # Of an attribute's values, a profile's pages, and a value's sources.
 _MOST_LISTED = 300
 _TITLE_LENGTH = 70
@@ -97,7 +97,10 @@ class ReportData:
     def _reasons(self, reasons: Sequence[Reason], rules: Sequence[str] = ()) -> _Json:
         """The largest contributions and the sum of the others; with none known, just the names in `rules`."""
         ranked = sorted(reasons, key=lambda reason: -abs(reason.weight))
-        largest, others = sorted(ranked[:_MOST_REASONS], key=lambda reason: -reason.weight), ranked[_MOST_REASONS:]
+        # A rule with no constants is hand-written, and its author wants to see it however little it adds.
+        others = [reason for reason in ranked[_MOST_REASONS:] if reason.evidence]
+        shown = [*ranked[:_MOST_REASONS], *(reason for reason in ranked[_MOST_REASONS:] if not reason.evidence)]
+        largest = sorted(shown, key=lambda reason: -reason.weight)
         listed: list[tuple[int, float | None]] = [
             (self._slot(reason.rule, tuple(reason.evidence)), _finite(reason.weight)) for reason in largest
         ]

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from personfacts.evaluation.probability_scores import CALIBRATION_ERROR, LEAST_PROBABILITY, THRESHOLD
 from personfacts.evaluation.sections import Cell, Section
 from personfacts.model import CleanPage, Fact, Profile, Skipped
 from personfacts.report.contents import Contents
@@ -99,7 +100,7 @@ def _summary(contents: Contents) -> str:
 
 def _table(section: Section, sections: Mapping[str, Section], data: ReportData) -> _Table:
     def cell_of(row: Sequence[Cell], column: str, cell: Cell) -> _Cell:
-        text, number = section.shown(cell), cell if isinstance(cell, int | float) else None
+        text, number = section.shown(cell, column), cell if isinstance(cell, int | float) else None
         bar = text if (section.key, column) in _WITH_BARS and number is not None else None
         return _Cell(text, number, bar, data.case_lists.get((section.key, row[0], column)))
 
@@ -115,7 +116,7 @@ def _headlines(sections: Mapping[str, Section]) -> list[_Headline]:
     if "attributes" not in sections:
         return []
     rows = sections["attributes"].records()
-    ours, baseline = rows[0], next((row for row in rows if row["scope"].startswith("baseline")), None)
+    ours, baseline = rows[0], rows[1] if rows[1]["scope"] == "baseline" else None
 
     def against(measure: str) -> str:
         return f"baseline {baseline[measure]:.1f}" if baseline else ""
@@ -127,8 +128,12 @@ def _headlines(sections: Mapping[str, Section]) -> list[_Headline]:
         _Headline("Recall", f"{ours['recall']:.1f}", against("recall")),
     ]
     if quality := sections.get("probabilities"):
+        row = quality.records()[0]
+        shown = {column: quality.shown(cell, column) or "none" for column, cell in row.items()}
+        recall_there = f"with recall {shown['recall there']}" if row[THRESHOLD] else ""
         headlines += [
-            _Headline(row["measure"].capitalize(), quality.shown(row["value"]) or "none", row["remark"])
-            for row in quality.records()
+            _Headline("Candidate recall", shown["candidate recall"], "the most that rules could find"),
+            _Headline("Calibration error", shown[CALIBRATION_ERROR], f"expected, over facts above {LEAST_PROBABILITY}"),
+            _Headline(THRESHOLD.capitalize(), shown[THRESHOLD], recall_there),
         ]
     return headlines

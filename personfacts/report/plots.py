@@ -18,8 +18,9 @@ def plot_of(section: Section, sections: Mapping[str, Section]) -> Markup | None:
 def _precision_recall(curve: Section, overall: Section) -> Markup:
     points = [(row["recall"], row["precision"]) for row in curve.records()]
     marks = [_line(0, 80, 100, 80, "guide"), _curve(points)]
-    for row in overall.records():
-        if row["scope"] == "all values" or row["scope"].startswith("baseline"):
+    # A baseline in the second row was measured on all these values; further down, on only some.
+    for row in overall.records()[:2]:
+        if row["scope"] in ("all values", "baseline"):
             is_ours = row["scope"] == "all values"
             label = f"{'as reported' if is_ours else 'baseline'}, F {row['F']:.1f}"
             x, y = row["recall"], row["precision"]

@@ -152,7 +152,7 @@ function ruleSource(name) {
   return rule ? make("div.source", make("p", rule.about), make("pre", rule.text)) : make("p.source.soft", "This is not a rule in the rule files.");
 }
 
-function reasonsList({ reasons, others, rest }) {
+function reasonsList({ reasons, others, rest, attribute }) {
   const largest = Math.max(...reasons.map(([, share]) => Math.abs(share ?? 0)).filter((size) => size < data.certain), Math.abs(rest), 1);
   function measure(share) {
     if (share === null) return [];
@@ -163,16 +163,16 @@ function reasonsList({ reasons, others, rest }) {
   }
   const rows = reasons.map(([slot, share]) => {
     const [name, evidence] = data.slots[slot];
-    const label = make("span", make("span.rule", name), " ", make("small", joined(evidence)), make("small.place", rules.get(name)?.place));
-    return make("details.reason", make("summary", label, measure(share)), ruleSource(name));
+    const label = make("span", make("span.rule", name), " ", make("small", joined(evidence.filter((text) => text !== attribute))));
+    return make("details.reason", make("summary", label, make("small.place", rules.get(name)?.place), measure(share)), ruleSource(name));
   });
-  return make("div", rows, others > 0 && make("div.reason.rest", make("small", counted(others, "smaller contribution")), measure(rest)));
+  return make("div", rows, others > 0 && make("div.reason.rest", make("small", counted(others, "smaller contribution")), make("small.place"), measure(rest)));
 }
 
 function evidenceOf(fact) {
   const page = pageOf(fact.name, fact.page);
   const where = page
-    ? [make("p", make("b", titleOf(fact.name, fact.page)), " ", outcomeTag(fact)), make("p.soft", `page ${fact.page}`, page.url && [" · ", address(page.url)]),
+    ? [make("div", make("p", make("b", titleOf(fact.name, fact.page)), " ", make("small", `page ${fact.page}`), " ", outcomeTag(fact)), make("p.soft", address(page.url))),
        fact.start === null && make("p.soft", "The value has no place in this text."), pageText(page, fact.start === null ? null : fact)]
     : fact.page && make("p.soft", `The text of page ${fact.page} is not in this report. `, outcomeTag(fact));
   const why = fact.reasons.length > 0 && [
