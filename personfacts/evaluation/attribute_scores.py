@@ -29,7 +29,7 @@ class Baseline(NamedTuple):
 WEPS_BASELINE = Baseline(
     corpora=("weps1", "weps2"),
     names=12,
-    values=3929,
+    values=3927,
     measures=(40.5, 27.6, 32.8),
     candidate_recall=75,
     credit="The baseline was measured once, on 12 of the WePS-2 training names of Artiles, Gonzalo and Sekine: spaCy's "

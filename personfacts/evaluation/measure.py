@@ -21,7 +21,7 @@ class Measure(NamedTuple):
         return self.corpus.spell(value) if self.corpus else value
 
     def score(self, gold: Gold, facts: Iterable[Fact]) -> AttributeScores:
-        return score_attributes(gold, filter(self.counts, facts), self.spell)
+        return score_attributes(gold, (fact for fact in facts if self.counts(fact)), self.spell)
 
 
 def gold_for(attributes: Collection[str], pages: Iterable[Page]) -> Gold:

@@ -46,9 +46,9 @@ class ReportData:
             name: [self._number(Case.of(fact)) for fact in own.facts] for name, own in self._contents.names.items()
         }
         spans = defaultdict(set)
-        for fact in self._facts:
-            if fact["start"] is not None:
-                spans[fact["name"], fact["page"]].add((fact["start"], fact["end"]))
+        for entry in self._facts:
+            if entry["start"] is not None:
+                spans[entry["name"], entry["page"]].add((entry["start"], entry["end"]))
         beginning = allowance([len(page.text) for own in self._contents.names.values() for page in own.pages.values()])
         names = []
         for name, own in self._contents.names.items():

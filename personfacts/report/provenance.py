@@ -49,7 +49,7 @@ def provenance_of(
     sources: Sequence[str], corpora: Sequence[Corpus], pages: InputDigest, settings: Settings
 ) -> Provenance:
     shown = [shown_source(source) for source in sources]
-    data = {"sources": ", ".join(shown[:_MOST_SOURCES]) + _more(len(shown) - _MOST_SOURCES)}
+    data = {"sources": ", ".join(shown[:_MOST_SOURCES]) + _more(len(shown) - _MOST_SOURCES)} if shown else {}
     for corpus in corpora:
         data[corpus.title] = " ".join([f"{corpus.credit}.", *corpus.notes])
     data["pages"] = f"{pages.count:,}, with the digest {pages}"
@@ -64,12 +64,19 @@ def provenance_of(
         **{path.name: f"SHA-256 {sha256(path.read_bytes()).hexdigest()[:_DIGEST_LENGTH]}" for path in files},
         "gazetteers": f"digest {source_digest(settings.gazetteers.rglob('*.txt'))[:_DIGEST_LENGTH]}",
     }
+    rules["namesakes"] = f"told apart by {settings.method}"
+    given = {"corrections": settings.corrections, "suppression list": settings.suppression}
+    data |= {label: "applied" for label, used in given.items() if used}
+    if settings.attributes is not None:
+        data["attributes"] = ", ".join(settings.attributes)
+    if settings.kb:
+        data["knowledge base"] = shown_source(settings.kb)
     if notices := " ".join(rulebook.notices()):
         rules["notices"] = notices
 
     versions = {library: version(library) for library in _LIBRARIES}
     versions |= {"Python": platform.python_version(), "parser": settings.model}
-    first = corpora[0].title if corpora else Path(shown[0]).name or shown[0]
+    first = corpora[0].title if corpora else Path(shown[0]).name or shown[0] if shown else "Profiles"
     return Provenance(first + _more(len(shown) - 1), {"data": data, "rules": rules, "versions": versions})
 
 

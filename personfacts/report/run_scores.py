@@ -91,8 +91,8 @@ def scores_of_run(
 
 
 def _reason_against(labelled: LabelledPages, contents: Contents, settings: Settings) -> str:
-    if settings.corrections or settings.suppression or settings.attributes is not None:
-        return "corrections, a suppression list or a choice of attributes shaped its facts"
+    if settings.corrections:
+        return "corrections shaped its facts"
     return "" if labelled.is_whole and contents.has_all_facts else "it is too large for the report"
 
 

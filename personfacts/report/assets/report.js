@@ -101,7 +101,7 @@ const heading = (above, title) => make("div", make("p.soft", above), set(make("h
 
 byId("close").onclick = closePanel;
 byId("back").onclick = () => (trail.pop(), drawPanel());
-panel.onclick = (event) => event.target === panel && event.offsetX < 0 && closePanel();
+panel.addEventListener("click", (event) => event.target === panel && event.offsetX < 0 && closePanel());
 addEventListener("keydown", (event) => {
   if (event.key === "Escape" && panel.open) {
     event.preventDefault();
