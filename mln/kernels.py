@@ -13,6 +13,7 @@ import functools
 import hashlib
 import os
 import struct
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -149,6 +150,8 @@ def _compile(function: Any, arguments: tuple[Any, ...], machine: Any) -> bytes:
     import numba
     from numba.extending import register_jitable
 
+    if not _registered and sys.stderr and sys.stderr.isatty():
+        print("mln: compiling for this machine, which only a first run does", file=sys.stderr)
     for item in _reachable(function, set()):
         if isinstance(item, FunctionType) and item not in _registered:
             register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(item)

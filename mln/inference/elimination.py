@@ -35,7 +35,7 @@ class _Tables(NamedTuple):
 def eliminate(model: Model, components: Array, schedule: Schedule, out: Array, *, maximise: bool, method: str) -> Array:
     """Write marginals, or the best world, of the components that are narrow enough. Returns every status."""
     atoms = np.diff(component_atoms(model))
-    budgets = np.full(len(atoms), MOST_ENTRIES)
+    budgets = np.minimum(MOST_ENTRIES, 2 << np.minimum(atoms, 32))
     if method == "auto":
         budgets = np.minimum(budgets, CHEAP_ENTRIES + CHEAP_ENTRIES_PER_ATOM * atoms)
     status = np.full(len(atoms), TOO_WIDE, np.int8)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mln.inference.model import Model, value_count
+from mln.inference.randomness import mixed
 from mln.kernels import Array
 
 WIDEST = 25
@@ -64,7 +65,7 @@ def workspace(variables: int) -> tuple[Plan, Graph]:
 
 def _connect(graph: Graph, one: int, other: int) -> None:
     key = min(one, other) << 32 | max(one, other)
-    place = (one + 1) * (other + 1) * 40503 + (one ^ other) * 9973 + (one + other) & graph.counts[_MASK]
+    place = np.int64(mixed(np.uint64(0), key)) & graph.counts[_MASK]
     while graph.edge_set[place] != 0:
         if graph.edge_set[place] == key:
             return

@@ -35,13 +35,14 @@ class _Tallies(NamedTuple):
 
 def run_length(model: Model, components: Array, method: str, samples: int | None) -> Length:
     """Under `auto` a component's share depends on it alone. A named sampler spends a like total on small networks."""
-    sizes = component_sizes(model)
+    sizes, atoms = component_sizes(model), np.diff(component_atoms(model))
     if samples is not None:
         return Length(np.full(len(sizes), samples), np.full(len(sizes), samples), 1.0)
     if method == "auto":
-        most = np.clip(np.minimum(10**8 // sizes, 2 * 10**6 // np.diff(component_atoms(model))), 100, 10_000)
+        most = np.clip(np.minimum(10**8 // sizes, 2 * 10**6 // atoms), 100, 10_000)
         return Length(np.where(most < 1000, most, 400), most, 0.015)
-    most = np.full(len(sizes), np.clip(10**8 // sizes[components].sum(), 100, 2 * 10**6))
+    affordable = min(10**8 // sizes[components].sum(), 8 * 10**6 // atoms[components].sum())
+    most = np.full(len(sizes), max(affordable, 100))
     return Length(np.where(most < 1000, most, np.minimum(most // 4, 20_000)), most, 0.004)
 
 

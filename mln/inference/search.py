@@ -13,9 +13,9 @@ from mln.inference.schedule import Control, Schedule
 from mln.inference.state import BROKEN, SCORE, WORK, State, Walker, atom_range, flip, new_walker
 from mln.kernels import Array, kernel
 
-_WORK = 4e6
-_LEAST_SWEEPS, _USEFUL_SWEEPS, _SWEEPS_PER_ATOM = 32, 400, 6
-_LEAST_ROUNDS, _MOST_ROUNDS, _SHORTEST_ROUND = 4, 16, 20
+_WORK = 6e6
+_LEAST_SWEEPS, _USEFUL_SWEEPS, _SWEEPS_PER_ATOM = 32, 400, 8
+_LEAST_ROUNDS, _MOST_ROUNDS, _SHORTEST_ROUND = 4, 24, 20
 _HEAT = 0.7
 # A false hard clause's price starts at this part of the temperature, times a factor that varies by round, and rises.
 _FIRST_PENALTY, _PENALTY_SPREAD, _PENALTY_RISE, _LAST_PENALTY = 0.1, 5.5, 30.0, 1e6

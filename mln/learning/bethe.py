@@ -35,7 +35,7 @@ def bp_likelihood(
     """
     watch = Watch(max_iterations, time_limit, progress)
     prior = Prior.of(network, start, free, l1, l2, mean)
-    objective = BetheLikelihood(network, labels, prior)
+    objective = BetheLikelihood(network, labels, prior, watch)
     return minimise(objective.loss, objective.curvature, prior, watch, tolerance)
 
 
@@ -46,8 +46,8 @@ class _Partition:
         self._reduction, self._counts, _ = counted(network, prior, labels)
         self._beliefs = new_beliefs(self._reduction.model)
 
-    def evaluate(self, weights: Array) -> tuple[float, Array]:
-        schedule = Schedule()
+    def evaluate(self, weights: Array, watch: Watch) -> tuple[float, Array]:
+        schedule = Schedule(watch.seconds_left)
         model = self._reduction.reweighted(weights)
         propagate_beliefs(model, all_components(model), self._beliefs, schedule, tolerance=_MESSAGE_TOLERANCE)
         schedule.deliver(None)
@@ -65,13 +65,15 @@ class _Partition:
 
 
 class BetheLikelihood:
-    def __init__(self, network: Network, labels: ArrayLike, prior: Prior) -> None:
+    def __init__(self, network: Network, labels: ArrayLike, prior: Prior, watch: Watch) -> None:
+        self._watch = watch
         self._labelled = _Partition(network, prior, checked_labels(network, labels, prior.start))
         self._all = _Partition(network, prior, None)
 
     def loss(self, weights: Array) -> tuple[float, Array]:
         """The negative log-likelihood and its gradient."""
-        (whole, expected), (part, observed) = self._all.evaluate(weights), self._labelled.evaluate(weights)
+        whole, expected = self._all.evaluate(weights, self._watch)
+        part, observed = self._labelled.evaluate(weights, self._watch)
         return whole - part, expected - observed
 
     def curvature(self, weights: Array) -> Array:

@@ -49,8 +49,10 @@ def diagonal_newton(
     try:
         while len(prior.free) and watch.go_on(len(points) - 1, f"largest step {np.abs(move).max():.3g}"):
             point = points[-1]
-            counts = unlabelled.sample(prior.weights(point), samples)[:, prior.free]
-            observed = labelled.sample(prior.weights(point), samples)[:, prior.free]
+            counts = unlabelled.sample(prior.weights(point), samples, watch)[:, prior.free]
+            observed = labelled.sample(prior.weights(point), samples, watch)[:, prior.free]
+            if watch.seconds_left == 0:
+                break
             gradient = counts.mean(axis=0) - observed.mean(axis=0) + prior.l2 * point
             # Uphill by more than the last step promised downhill means that it crossed a cliff: go half way back.
             noise = 3 * (counts * move).sum(axis=1).std() / np.sqrt(samples)
@@ -87,7 +89,7 @@ class _Chain:
         self._reduction, self._counts, self._state = counted(network, prior, labels)
         self._generator = np.random.SeedSequence(seed % 2**63).generate_state(1, np.uint64)
 
-    def sample(self, weights: Array, samples: int) -> Array:
+    def sample(self, weights: Array, samples: int, watch: Watch) -> Array:
         """Samples by slots: the counts in successive worlds."""
         model = self._reduction.reweighted(weights)
         out, sums = np.tile(self._counts.base, samples), np.zeros(len(model.bias))
@@ -96,7 +98,7 @@ class _Chain:
             walker = new_walker(model, batch)._replace(generator=self._generator)
             _sample_counts(model, batch, self._state, walker, self._counts, control.stop, sums, out)
 
-        schedule = Schedule()
+        schedule = Schedule(watch.seconds_left)
         schedule.run("sampling", model, all_components(model), solve)
         return schedule.deliver(out.reshape(samples, -1))
 

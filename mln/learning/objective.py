@@ -62,10 +62,14 @@ class Watch:
         self.iterations, self._progress = iterations, progress
         self._deadline = np.inf if time_limit is None else time.monotonic() + time_limit
 
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self._deadline - time.monotonic())
+
     def go_on(self, iteration: int, note: str) -> bool:
         if self._progress:
             self._progress(iteration / max(self.iterations, 1), note)
-        return iteration < self.iterations and time.monotonic() < self._deadline
+        return iteration < self.iterations and self.seconds_left > 0
 
 
 def minimise(loss: Loss, curvature: Callable[[Array], Array], prior: Prior, watch: Watch, tolerance: float) -> Array:
@@ -103,6 +107,8 @@ def minimise(loss: Loss, curvature: Callable[[Array], Array], prior: Prior, watc
                 trial = point + step * direction
                 trial[sparse & (trial * orthant <= 0)] = 0
                 trial_value, trial_gradient = evaluate(trial)
+                if watch.seconds_left == 0:  # The trial's value may have been cut short.
+                    return prior.weights(point)
                 if trial_value < value + _SUFFICIENT_DECREASE * min(0.0, _dot(slope, trial - point)):
                     break
                 step /= 2

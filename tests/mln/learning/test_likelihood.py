@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 
 from mln.learning import bp_likelihood, diagonal_newton
 from mln.learning.bethe import BetheLikelihood
-from mln.learning.objective import Prior
+from mln.learning.objective import Prior, Watch
 from mln.network import Network
 from tests.mln.networks import finite_differences, log_likelihood, pos, random_tree, scored_worlds, solvable_networks
 
@@ -17,7 +17,7 @@ def drawn_labels(network, weights, seed, hidden):
 
 
 def bethe_loss(network, weights, labels):
-    return BetheLikelihood(network, labels, Prior.of(network, weights, True, 0, 0, 0)).loss
+    return BetheLikelihood(network, labels, Prior.of(network, weights, True, 0, 0, 0), Watch(1, None, None)).loss
 
 
 def test_the_bethe_likelihood_is_exact_on_trees():
