@@ -4,12 +4,14 @@ import pickle
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import nlp
 from nlp.errors import UnreadablePage
 from nlp.evidence import annotate, observe
+from nlp.evidence.addresses import observe_addresses
 from nlp.language import is_foreign
 from nlp.layout import Layout, read_layout, read_snippet
 from nlp.models import load_parser
@@ -119,7 +121,7 @@ class _Batch:
         if page.name and (analysed := self.cached(page, key)):
             return [analysed]
         try:
-            self._readings[key] = self._reading(key) or _Reading(_layout_of(page))
+            self._readings[key] = self._reading(key) or _Reading(layout_of(page))
             if page.content is not None and is_foreign(self._readings[key].layout.text):
                 raise UnreadablePage("not in English")
             named = [replace(page, name=name) for name in self._names_for(page, self._readings[key].layout)]
@@ -132,8 +134,9 @@ class _Batch:
         return stored and Analysed(replace(page, content=None), *stored)
 
     def wanted(self, page: Page, key: str) -> _Wanted | None:
-        reading = self._reading(key)
-        return reading and _Wanted(page, key, tuple(select_passages(reading.layout, PersonName.parse(page.name))))
+        if not (reading := self._reading(key)):
+            return None
+        return _Wanted(page, key, tuple(select_passages(reading.layout, PersonName.parse(page.name))))
 
     def parse(self, steps: Iterable[object]) -> None:
         """Parses the passages that the readings lack."""
@@ -160,6 +163,9 @@ class _Batch:
         parsed = [(passage.start, reading.parses[passage]) for passage in passages]
         document = annotate(reading.layout, parsed, PersonName.parse(page.name), self._lexicon)
         rows = observe(document, page_constant(page), person_constant(page))
+        observe_addresses(
+            reading.layout, document.name, page.affiliation, page_constant(page), person_constant(page), rows
+        )
         rows["Source"].append((page_constant(page), "snippet" if key.endswith(_SNIPPET) else "page"))
         tables = {predicate: tuple(zip(*table, strict=True)) for predicate, table in rows.items() if table}
         stored = (reading.layout.text, document.places, pickle.dumps(tables), passages, key)
@@ -181,13 +187,14 @@ class _Batch:
         raise UnreadablePage(_NO_SUBJECT)
 
     def _evidence_key(self, page: Page, reading: str) -> str:
-        return digest(_observer_version(), reading, self._lexicon.digest, repr((page.name, page.id, page.person)))
+        about = repr((page.name, page.id, page.person, page.affiliation))
+        return digest(_observer_version(), reading, self._lexicon.digest, about)
 
 
 _index_of = lru_cache(maxsize=1)(NameIndex)
 
 
-def _layout_of(page: Page) -> Layout:
+def layout_of(page: Page) -> Layout:
     if page.content is None:
         return read_snippet(page.title, page.snippet)
     return read_layout(page.content, is_html=page.format == "html")
@@ -195,9 +202,8 @@ def _layout_of(page: Page) -> Layout:
 
 @cache
 def _parser_version() -> str:
-    return source_digest(
-        [*_NLP.glob("layout/*.py"), _NLP / "reading" / "parsing.py", _NLP / "dependencies.py", *_NLP.glob("roles/*.py")]
-    )
+    files = ("layout/*.py", "reading/parsing.py", "dependencies.py", "models.py", "roles/*.py")
+    return digest(version("spacy"), source_digest(path for pattern in files for path in _NLP.glob(pattern)))
 
 
 @cache

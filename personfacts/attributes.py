@@ -78,9 +78,12 @@ def facts_of(
     for atom in np.flatnonzero(chosen).tolist():
         page, attribute, value = candidates.atoms[atom]
         own = shares.of(atom)
-        rules, reasons = _reasons(grounding.slots, shares.slot[own].tolist(), shares.value[own].tolist())
+        rules, reasons = reasons_for(grounding.slots, shares.slot[own].tolist(), shares.value[own].tolist())
         start, end, normalized = candidates.spans.get((page_constant(page), attribute, value), (None, None, value))
         kind: FactKind = "inferred" if start is None else "stated"
+        if start is not None and start < 0:
+            # Stated in the markup alone, as the target of a link is.
+            start = end = None
         probability = float(probabilities[atom])
         facts.append(
             Fact(page.name, page.id, attribute, value, normalized, probability, kind, start, end, rules, reasons)
@@ -88,7 +91,7 @@ def facts_of(
     return facts
 
 
-def _reasons(
+def reasons_for(
     keys: Sequence[Slot], slots: Sequence[int], shares: Sequence[float]
 ) -> tuple[tuple[str, ...], tuple[Reason, ...]]:
     """The names of the rules in favour, and the share of each slot."""

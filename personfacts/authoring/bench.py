@@ -4,7 +4,7 @@ Only rules whose meaning changed are grounded again. Only rules whose text chang
 weights held still, and never on the names that they then judge.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -26,7 +26,7 @@ from personfacts.signatures import Signatures
 from personfacts.tables import batch_tables
 from personfacts.training.attributes import usable_slots
 from personfacts.training.fitting import Fitter, folds_of
-from personfacts.training.labels import label_of
+from personfacts.training.labels import labels_of
 from personfacts.training.learn import labelled_names
 from personfacts.training.privacy import Privacy
 from personfacts.weights import Slot
@@ -57,21 +57,29 @@ def quick_held_out(pages: Sequence[Analysed], settings: Settings) -> HeldOut | N
 class Bench:
     """The names in `folds` are judged by their fold's weights, and all others by the stored ones."""
 
+    # The grounding of the rules last judged.
+    candidates: Candidates
+
     def __init__(self, pages: Sequence[Analysed], folds: Sequence[Group], settings: Settings) -> None:
         self.pages, self.folds, self.settings = pages, folds, settings
         self.labelled = {analysed.page.name for analysed in pages if analysed.page.labels}
         self._tables: dict[str, Any] = {}
         self._types: dict[str, tuple[str, ...]] = {}
-        self._candidates: Candidates | None = None
         self._scope, self._grounded = "", dict[str, object]()
         self._labels: NDArray[np.int8] | None = None
 
-    def judge(self, step: Step, settings: Settings | None = None) -> HeldOut:
-        """`settings` may point to other seeds than before, but not to other word lists: those change the pages."""
+    def judge(
+        self, step: Step, settings: Settings | None = None, unfitted: Callable[[Group], Iterable[str]] = lambda _: ()
+    ) -> HeldOut:
+        """`settings` may point to other seeds than before, but not to other word lists: those change the pages.
+
+        `unfitted` names the new rules that a group is to do without.
+        """
         self.settings = settings or self.settings
         groups = self._groups(step)
         edited = [self._edited(step, group) for group in groups]
         candidates = self._ground(step, groups, set().union(*edited))
+        edited = [own.difference(unfitted(group)) for group, own in zip(groups, edited, strict=True)]
         if any(edited):
             groups = self._refitted(step, candidates, groups, edited)
         return judge(self.pages, candidates, groups, self.settings.threshold)
@@ -79,7 +87,7 @@ class Bench:
     def labels(self, candidates: Candidates) -> NDArray[np.int8]:
         """For each atom of the rules last judged: 1, 0 or -1."""
         if self._labels is None:
-            self._labels = np.array([label_of(*atom) for atom in candidates.atoms], np.int8)
+            self._labels = labels_of(candidates)
         return self._labels
 
     def open_database(self, step: Step) -> "mln.Database":
@@ -121,19 +129,20 @@ class Bench:
         }
         stale = {rule for rule in wanted if self._grounded.get(rule) != wanted[rule]}
         only_slots = set().union(*weighted.values())
-        fresh = self._candidates is None or signatures.scope != self._scope
+        fresh = signatures.scope != self._scope
+        if not fresh and wanted == self._grounded:
+            return _under(step, self.candidates)
         with self.open_database(step) as database:
-            if self._candidates is None or fresh:
+            if fresh:
                 candidates = ground_candidates(database, self.pages, only_slots)
                 # Plain rules have been grounded in full, so only the templates among the edited ones remain.
                 stale = {rule for rule in edited if step.program.rule(rule).template_variables}
             else:
-                candidates = self._candidates
+                candidates = self.candidates
             requests = [(stale.intersection(edited), None), (stale.difference(edited), only_slots)]
             parts = [database.ground(["Fact"], rules, slots) for rules, slots in requests if rules]
-        candidates = _spliced(candidates, wanted.keys() - stale, parts)
-        candidates.grounding.program = step.program
-        self._candidates, self._scope, self._grounded = candidates, signatures.scope, wanted
+        candidates = _under(step, _spliced(candidates, wanted.keys() - stale, parts))
+        self.candidates, self._scope, self._grounded = candidates, signatures.scope, wanted
         self._labels = None if fresh else self._labels
         return candidates
 
@@ -143,7 +152,7 @@ class Bench:
         network, slots, rules = candidates.grounding.network, candidates.grounding.slots, set().union(*edited)
         # Only the atoms that an edited rule touches have any say in its weights.
         touched = np.zeros(network.atom_count, bool)
-        touched[network.select(_factors_of(network, slots, rules)).literals >> 1] = True
+        touched[network.select(factors_of(network, slots, rules)).literals >> 1] = True
         near = with_network(candidates, network.select(~network.factors_within(~touched)), slots)
         # Telling names from words costs a pass over all pages, and only a template can learn a word.
         templates = any(step.program.rule(rule).template_variables for rule in rules)
@@ -162,8 +171,15 @@ class Bench:
         return refitted
 
 
-def _factors_of(network: Network, slots: Sequence[Slot], rules: Collection[str]) -> NDArray[np.bool_]:
+def factors_of(network: Network, slots: Sequence[Slot], rules: Collection[str]) -> NDArray[np.bool_]:
     return np.array([rule in rules for rule, _ in slots], bool)[network.factor_slot]
+
+
+def _under(step: Step, candidates: Candidates) -> Candidates:
+    """With this step's written weights."""
+    own = with_network(candidates, candidates.grounding.network, candidates.grounding.slots)
+    own.grounding.program = step.program
+    return own
 
 
 def _spliced(candidates: Candidates, kept: Collection[str], parts: Sequence["mln.Grounding"]) -> Candidates:

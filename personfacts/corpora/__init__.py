@@ -47,7 +47,8 @@ def open_corpus(source: str, data: Path | str | None = None) -> Corpus:
         root = locate(manifest, Path(data).expanduser() if data else None)
     module = import_module(f"personfacts.corpora.{manifest['reader']}")
     reader: Callable[..., Split] = getattr(module, _READERS[manifest["reader"]])
-    found = {split: reader(root, manifest["splits"][split]) for split in chosen or manifest["splits"]}
+    usual = [split for split, files in manifest["splits"].items() if not files.get("on_request")]
+    found = {split: reader(root, manifest["splits"][split]) for split in chosen or usual}
     present = {key: split for key, split in found.items() if split.names}
     if not present:
         raise UserError(f"{root} holds no files of {source}. docs/corpora.md gives the layout.")

@@ -11,6 +11,8 @@ from personfacts.inputs.json_lines import read_rows
 from personfacts.model import Page
 from personfacts.scoring.attributes import Labels
 
+_LABELS = ("gender", "email")
+
 
 class ScholarsSplit(Split):
     def __init__(self, root: Path, settings: Mapping[str, Any]) -> None:
@@ -22,6 +24,10 @@ class ScholarsSplit(Split):
                 for place, row in read_rows(file, str(path)):
                     if not row.keys() >= {"id", "name", "snippets"}:
                         raise UserError(f"{place}: a scholar needs id, name and snippets.")
+                    if only := settings.get("labelled_for"):
+                        if only not in row:
+                            continue
+                        row = {key: value for key, value in row.items() if key == only or key not in _LABELS}
                     self._people.setdefault(" ".join(row["name"].split()), []).append(row)
 
     @property

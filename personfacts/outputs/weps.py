@@ -16,7 +16,7 @@ from personfacts.outputs.folder import OutputFolder
 from personfacts.scoring.attributes import Answer, weps_spelling
 from personfacts.scoring.people import PersonAnswer, best_values
 
-# The guidelines count only addresses that are usable as they stand.
+# The guidelines count only addresses that are usable as they stand, and not the targets of links.
 _PLAIN_EMAIL = re.compile(r"[^@\s]+@[\w-]+(\.[\w-]+)+")
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
@@ -26,7 +26,7 @@ def counts_in_weps(fact: Fact) -> bool:
     return (
         fact.attribute in ATTRIBUTES
         and fact.kind != "outside"
-        and (fact.attribute != "email" or bool(_PLAIN_EMAIL.fullmatch(fact.value)))
+        and (fact.attribute != "email" or (fact.start is not None and bool(_PLAIN_EMAIL.fullmatch(fact.value))))
     )
 
 

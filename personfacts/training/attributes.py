@@ -12,7 +12,7 @@ from personfacts.gazetteers import LISTED, Gazetteers, seed_rows
 from personfacts.rulebook import Step
 from personfacts.scoring.attributes import comparison_key
 from personfacts.training.fitting import Fitter
-from personfacts.training.labels import label_of
+from personfacts.training.labels import labels_of
 from personfacts.training.privacy import Privacy
 from personfacts.training.seeds import SeedCounts
 from personfacts.weights import Slot, Weights
@@ -47,7 +47,7 @@ class AttributeTraining:
         ) as database:
             self.candidates = ground_candidates(database, pages)
         atoms = self.candidates.atoms
-        labels = np.array([label_of(*atom) for atom in atoms], np.int8)
+        labels = labels_of(self.candidates)
         self.fitter = Fitter(
             step, self.candidates.grounding, labels, [page.name for page, _, _ in atoms], privacy.allows
         )

@@ -1,16 +1,23 @@
 """`personfacts learn`: fits every step that the pages have labels for, and stores the result beside the rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from personfacts import locations
 from personfacts.analysis import Analysed
 from personfacts.errors import UserError
 from personfacts.gazetteers import LISTED, SEEDS, load_gazetteers
+from personfacts.model import Page, Skipped
+from personfacts.pipeline import Progress, analyse_all, readable
+from personfacts.population.rows import load_categories
 from personfacts.rulebook import load_rulebook
 from personfacts.settings import Settings
 from personfacts.training.attributes import AttributeTraining
+from personfacts.training.fitting import LEARNERS
+from personfacts.training.population import PopulationTraining
 from personfacts.training.seeds import write_seeds
 from personfacts.weights import write_weights
+from personfacts.workers import Workers
 
 
 def labelled_names(pages: Sequence[Analysed], attributes: Sequence[str]) -> list[str]:
@@ -19,21 +26,58 @@ def labelled_names(pages: Sequence[Analysed], attributes: Sequence[str]) -> list
     return sorted({analysed.page.name for analysed in pages if wanted.intersection(analysed.page.labels or ())})
 
 
-def learn(pages: Sequence[Analysed], settings: Settings) -> Iterator[str]:
-    """Yields a line on each file it has written."""
+def learn(
+    items: Iterable[Page | Skipped],
+    settings: Settings,
+    progress: Progress = lambda *_: None,
+    learner: str = LEARNERS[0],
+) -> Iterator[str]:
+    """Yields a line on each file it has written. A step that the pages have no labels for keeps its weights."""
     rulebook = load_rulebook(settings.rules)
-    names = labelled_names(pages, rulebook.attributes)
-    if not names:
+    pages = [item for item in items if isinstance(item, Page)]
+    stated = _pages_labelled_for(rulebook.attributes, pages)
+    categorical = _pages_labelled_for(load_categories(settings).values, pages)
+    learned = False
+    for line in chain(
+        _learn_attributes(stated, settings, progress, learner) if stated else (),
+        _learn_population(categorical, settings, learner) if categorical else (),
+    ):
+        learned = True
+        yield line
+    if not learned:
         raise UserError(
             "None of the pages has labels, so there is nothing to learn from. docs/formats.md has the format."
         )
+
+
+def _pages_labelled_for(attributes: Iterable[str], pages: Sequence[Page]) -> list[Page]:
+    """All the pages of those who have such a label. Only these are read, which spares most of a mixed source."""
+    wanted = set(attributes)
+    people = {(page.name, page.person) for page in pages if wanted.intersection(page.labels or ())}
+    return [page for page in pages if (page.name, page.person) in people]
+
+
+def _learn_attributes(pages: Sequence[Page], settings: Settings, progress: Progress, learner: str) -> Iterator[str]:
+    rulebook = load_rulebook(settings.rules)
     step = rulebook.steps["attributes"]
-    own = [analysed for analysed in pages if analysed.page.name in set(names)]
-    training = AttributeTraining(own, step, load_gazetteers(settings.gazetteers), {LISTED: names})
-    weights = training.fit(LISTED)
+    with Workers(settings.jobs) as workers:
+        analysed = readable(analyse_all(pages, settings, workers, progress))
+    if not (names := labelled_names(analysed, rulebook.attributes)):
+        return
+    training = AttributeTraining(analysed, step, load_gazetteers(settings.gazetteers), {LISTED: names})
+    weights = training.fit(LISTED, learner=learner)
     write_weights(step.weights_path, weights)
     yield f"{step.weights_path}: {len(weights.values):,} weights from {len(names):,} names"
     # Rules elsewhere that borrow the shipped gazetteers must not change them.
     if settings.gazetteers != locations.GAZETTEERS or settings.rules.resolve() == locations.RULES:
         write_seeds(settings.gazetteers / SEEDS, training.seeds[LISTED])
         yield f"{settings.gazetteers / SEEDS}: {sum(map(len, training.seeds[LISTED].values())):,} seeds"
+
+
+def _learn_population(pages: Sequence[Page], settings: Settings, learner: str) -> Iterator[str]:
+    training = PopulationTraining(pages, settings)
+    path = training.categories.step.weights_path
+    if training.labelled:
+        weights = training.fit_all(learner)
+        write_weights(path, weights)
+        yield f"{path}: {len(weights.values):,} weights from {len(training.labelled):,} people"

@@ -24,7 +24,8 @@ class Privacy:
             values = zip(*tables.get("Value", ()), strict=True)
             named.update(_words(value for mention, value in values if mention in people))
         # "Award", "born" and "Smith" all turn up in what looks like a name. Only the last is never in lower case.
-        common = {word for analysed in pages for word in re.findall(r"(?<= )[a-z]+(?= )", analysed.text)}
+        cased = (analysed.text for analysed in pages if not analysed.text.islower())
+        common = {word for text in cased for word in re.findall(r"(?<= )[a-z]+(?= )", text)}
         given = {word for word in named if lexicon.lists_of(word.title()) & _NAME_LISTS}
         self._private = (targets | given | (named - common)) - FUNCTION_WORDS
 

@@ -1,0 +1,93 @@
+"""Training the population step. It reads text alone, so no page is parsed for it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from nlp.errors import UnreadablePage
+from personfacts.analysis import layout_of
+from personfacts.inputs.pdf import as_text
+from personfacts.model import Page
+from personfacts.population.graph import SURE, build_graph
+from personfacts.population.rows import Row, load_categories, read_clues, row_of
+from personfacts.settings import Settings
+from personfacts.training.fitting import LEARNERS, Fitter, Priors
+from personfacts.training.labels import UNLABELLED
+from personfacts.weights import Weights
+
+# The templates here have few constants, each seen often, so they need far less restraint than those over words.
+_PRIORS = Priors(template_l1=0.3, template_l2=1.0)
+
+
+def person_key(row: Row) -> str:
+    """Namesakes share nothing that is learned, so here it is people, not names, that are kept apart."""
+    return f"{row.name}#{row.person}"
+
+
+class PopulationTraining:
+    """The people of some pages, grounded once for every fit. A page with no `person` is a person of its own."""
+
+    def __init__(self, pages: Iterable[Page], settings: Settings) -> None:
+        self.categories = load_categories(settings)
+        people = defaultdict(list)
+        for page in pages:
+            people[page.name, page.person or page.id].append(page)
+        self.pages = [people[person] for person in sorted(people)]
+        self.rows = [
+            row_of(*person, read_clues(texts_of(own), self.categories))
+            for person, own in zip(sorted(people), self.pages, strict=True)
+        ]
+        self.keys = [person_key(row) for row in self.rows]
+        self.gold = [self._gold_of(own) for own in self.pages]
+        self.graph = graph = build_graph(self.rows, self.categories)
+        atoms = zip(graph.person.tolist(), graph.attribute, graph.value, strict=True)
+        labels = [
+            self.gold[person][attribute] == value if attribute in self.gold[person] else UNLABELLED
+            for person, attribute, value in atoms
+        ]
+        owners = [self.keys[person] for person in graph.person]
+        self.fitter = Fitter(self.categories.step, graph.grounding, np.array(labels, np.int8), owners)
+
+    @property
+    def labelled(self) -> list[str]:
+        return [key for key, gold in zip(self.keys, self.gold, strict=True) if gold]
+
+    def fit(self, keys: Collection[str], without: Collection[str] = (), learner: str = LEARNERS[0]) -> Weights:
+        """The rules named in `without` get no weight."""
+        weights = self.fitter.fit(keys, lambda slot: slot[0] not in without, _PRIORS, learner)
+        return replace(weights, threshold=SURE)
+
+    def fit_all(self, learner: str = LEARNERS[0]) -> Weights:
+        """From everybody with a label. The rules of an attribute that nobody is labelled for keep their weights."""
+        stored, weights = self.categories.step.weights, self.fit(self.labelled, learner=learner)
+        grounding = self.graph.grounding
+        seen = grounding.network.restrict(self.fitter.labels != UNLABELLED).factor_slot
+        taught = {grounding.slots[slot][0] for slot in np.unique(seen)}
+        kept = {slot: value for slot, value in stored.values.items() if slot[0] not in taught}
+        names = weights.names | stored.names if kept else weights.names
+        return replace(weights, values={**weights.values, **kept}, names=names)
+
+    def _gold_of(self, pages: Iterable[Page]) -> dict[str, str]:
+        """Where a person's pages agree on one of an attribute's values."""
+        said: defaultdict[str, set[str]] = defaultdict(set)
+        for page in pages:
+            for attribute, values in (page.labels or {}).items():
+                said[attribute].update(value.strip().casefold() for value in values)
+        return {
+            attribute: value
+            for attribute, values in self.categories.values.items()
+            for value in values
+            if said[attribute] == {value.casefold()}
+        }
+
+
+def texts_of(pages: Iterable[Page]) -> Iterator[tuple[Page, str]]:
+    """The readable pages, each with its cleaned text."""
+    for page in map(as_text, pages):
+        if isinstance(page, Page):
+            try:
+                yield page, layout_of(page).text
+            except UnreadablePage:
+                continue
