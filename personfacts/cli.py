@@ -8,10 +8,15 @@ from mln.errors import MlnError
 from nlp.downloads import ResourceError
 from personfacts.commands.check import check
 from personfacts.commands.clear_cache import clear_cache
+from personfacts.commands.diff import diff
 from personfacts.commands.evaluate import evaluate
+from personfacts.commands.explain import explain
 from personfacts.commands.extract import extract
+from personfacts.commands.init import init
 from personfacts.commands.learn import learn
 from personfacts.commands.terminal import note
+from personfacts.commands.watch import watch
+from personfacts.commands.why_not import why_not
 from personfacts.errors import UserError
 
 app = Typer(
@@ -22,7 +27,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (extract, evaluate, learn, check, clear_cache):
+for command in (extract, evaluate, learn, init, check, explain, why_not, diff, watch, clear_cache):
     app.command()(command)
 
 

@@ -13,7 +13,9 @@ from personfacts.inputs.json_lines import attribute_name
 from personfacts.inputs.names import ListedPerson, read_names
 from personfacts.inputs.suppression import Suppression
 from personfacts.outputs.run import Run, earlier_run
+from personfacts.rulebook import load_rulebook
 from personfacts.settings import Settings
+from personfacts.weights import short_digest
 
 File = str | PathLike[str]
 People = File | Iterable[str | ListedPerson]
@@ -57,6 +59,7 @@ def prepare(
         corrections=read_corrections(corrections) if corrections else None,
         suppression=suppression or None,
     )
+    rules = load_rulebook(settings.rules).program.rules
     run = Run(
         sources=[place for place in map(_placed, sources) if not suppression.covers(place)],
         name=None if suppression.covers(name or "") else name,
@@ -67,6 +70,7 @@ def prepare(
         corrections=corrections,
         suppress=suppress,
         attributes=chosen,
+        rule_digests={rule.name: short_digest(f"{rule.weight} {rule.text}") for rule in rules},
     )
     return Request(settings, run, [person for person in listed if not suppression.covers(person.name)])
 

@@ -101,11 +101,7 @@ class Tracer:
         own = self._atoms[answer.name, answer.page]
         if not any(own.values()) and "Target" not in analysed.tables:
             return Loss(answer, NO_NAME, span=spans[0])
-        read = [
-            span
-            for span in spans
-            if any(start <= span[0] < end for start, end, _ in getattr(analysed, "passages", [(0, 10**9, 0)]))
-        ]
+        read = [span for span in spans if any(start <= span[0] < end for start, end, _ in analysed.passages)]
         if not read:
             return Loss(answer, NOT_PARSED, span=spans[0])
         for atom in filter(self._held_out.reported.__getitem__, own[answer.attribute]):

@@ -1,8 +1,8 @@
 """`run.json`: what a run was asked, so that its results can be explained and its corrections are not forgotten."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
 from personfacts.errors import UserError
@@ -25,6 +25,8 @@ class Run:
     corrections: str | None = None
     suppress: str | None = None
     attributes: Sequence[str] | None = None
+    # By which `diff` tells the rules that were edited between two runs.
+    rule_digests: Mapping[str, str] = field(default_factory=dict)
 
 
 def write_run_file(folder: OutputFolder, run: Run) -> None:
@@ -39,7 +41,7 @@ def earlier_run(out: Path | str) -> Run | None:
         stored = json.loads(filesystem.cat_file(f"{root}/{RUN_FILE}"))
         if stored["format"] > FORMAT:
             raise UserError(f"{out} was written by a later release of personfacts. Upgrade, or use another folder.")
-        return Run(**{field.name: stored[field.name] for field in fields(Run) if field.name in stored})
+        return Run(**{own.name: stored[own.name] for own in fields(Run) if own.name in stored})
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
