@@ -104,6 +104,10 @@ def infer(
     with Database(program, {**evidence, **query.constants(program)}, limit, threads) as database:
         worlds: dict[str, Any] = {"open_world": open_world, "closed_world": closed_world}
         grounding = database.ground(query.predicates, **worlds, progress=progress)
+    untrained = [rule for rule in program.rules if rule.template_variables and rule.weight is None]
+    if untrained and not weights:
+        advice = "write one before it, or learn the weights"
+        raise MlnError(rule.statement.problem(f"the rule {rule.name} has no weights: {advice}") for rule in untrained)
     solver: Callable[..., Any] = most_probable if most_likely else marginals
     solve = partial(solver, weights=grounding.weights(weights), method=method, threads=threads, **settings)
 

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from mln.errors import MlnError
 from mln.syntax.loader import analyse, load
-from mln.syntax.program import Program
+from mln.syntax.program import Program, SlotKey
 from mln.syntax.source import Source
 from mln.terminal import Reporter, check_output, opened
+from mln.weight_files import read_weights, weight_files
 
 if TYPE_CHECKING:
     from mln.queries import Query
@@ -34,6 +35,7 @@ def infer(arguments: Namespace) -> int:
             read_evidence(program, _files(arguments.evidence)),
             _query(program, arguments),
             most_likely=arguments.map,
+            weights=_learned_weights(program, reporter),
             open_world=_names(arguments.open),
             closed_world=_names(arguments.closed),
             time_limit=seconds_left(),
@@ -46,6 +48,10 @@ def infer(arguments: Namespace) -> int:
         reporter.clear()
     _write(arguments.output, answer.lines())
     network = answer.grounding.network
+    if hidden := [
+        name for name, own in answer.grounding.atom_sets.items() if own.count and name not in answer.query.predicates
+    ]:
+        reporter.say(f"also inferred, since their missing atoms are unknown: {','.join(hidden)} (see --closed)")
     reporter.say(f"{network.atom_count:,} atoms, {network.factor_count:,} ground formulas: {answer.result.summary()}")
     return code
 
@@ -105,7 +111,7 @@ def ground(arguments: Namespace) -> int:
     if arguments.format == "wcnf":
         from mln.export import write_wcnf
 
-        weights = found.weights()
+        weights = found.weights(_learned_weights(program, reporter))
         with opened(arguments.output) as file:
             write_wcnf(found.network, weights, file, found.atom_names())
     else:
@@ -147,6 +153,12 @@ def _load(arguments: Namespace) -> Program:
     sources = {item.source.file for item in (*program.statements, *(rule.statement for rule in program.rules))}
     check_output(arguments.output, [*arguments.program, *sources, *_files(arguments.evidence), *arguments.query_file])
     return program
+
+
+def _learned_weights(program: Program, reporter: Reporter) -> dict[SlotKey, float]:
+    if files := weight_files(program):
+        reporter.say(f"learned weights from {', '.join(map(str, files))}")
+    return read_weights(files)
 
 
 def _query(program: Program, arguments: Namespace) -> "Query":

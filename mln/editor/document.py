@@ -5,18 +5,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from mln.editor.weights import describe_weight
-from mln.errors import Problem
+from mln.errors import MlnError, Problem
 from mln.syntax.lints import lint
 from mln.syntax.loader import analyse
 from mln.syntax.printer import constant_text
 from mln.syntax.program import Definition, Derivation, Predicate, Program, Rule
 from mln.syntax.source import STRING, Statement
+from mln.weight_files import read_weights, weight_files
 
 _ANNOTATIONS = ("once", "each", "fixed", "times")
 _KEYWORDS = ("include", "define", "scope", "default", "EXIST", "FORALL")
 _OPEN_CALL = re.compile(rf'(\w+)\(((?:{STRING}|[^()"])*+)("[^"\n]*)?\Z')
 _LOOK_BACK = 500
+_SHOWN_WEIGHTS = 8
 
 
 class Completion(NamedTuple):
@@ -57,7 +58,7 @@ class Document:
         elif rule and word in rule.types:
             parts.append(f"{word}: {rule.types[word]}")
         if isinstance(rule, Rule):
-            parts.append("\n".join(filter(None, [f"{rule.name}: {describe_weight(rule)}", _description(rule)])))
+            parts.append("\n".join(filter(None, [f"{rule.name}: {_weight(rule, self.program)}", _description(rule)])))
         return "\n\n".join(parts)
 
     def definitions(self, offset: int) -> list[Statement | Path]:
@@ -116,6 +117,21 @@ def _signature(item: Predicate | Definition) -> str:
     if isinstance(item, Predicate) and not item.declared:
         return f"{item.name}({', '.join(item.types)})"
     return " ".join(item.statement.code.split())
+
+
+def _weight(rule: Rule, program: Program) -> str:
+    if rule.weight is not None:
+        return "hard" if rule.hard else f"weight {rule.weight:g} (written)"
+    try:
+        weights = read_weights(weight_files(program))
+    except MlnError as error:
+        return str(error)
+    if (rule.name, ()) in weights and not rule.template_variables:
+        return f"weight {weights[rule.name, ()]:g} (learned)"
+    own = sorted((key for key in weights if key[0] == rule.name and key[1]), key=lambda key: -abs(weights[key]))
+    lines = (f"  {weights[key]:+g}  {', '.join(map(str, key[1]))}" for key in own[:_SHOWN_WEIGHTS])
+    heading = f"{len(own):,} learned weights by {', '.join(rule.template_variables)}; largest:"
+    return "\n".join([heading, *lines]) if own else "no weight yet"
 
 
 def _description(rule: Rule) -> str:

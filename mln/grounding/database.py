@@ -13,7 +13,7 @@ from mln.grounding.columns import FALSE_PREFIX, UNKNOWN_PREFIX
 from mln.grounding.derived import Deriver
 from mln.grounding.factors import group_rows
 from mln.grounding.joins import all_of
-from mln.grounding.limits import DEFAULT_LIMIT, blaming, too_large
+from mln.grounding.limits import DEFAULT_LIMIT, blaming, noting_open, too_large
 from mln.grounding.result import Grounding, column_names
 from mln.grounding.rules import RuleGrounder
 from mln.grounding.shapes import group_by_shape
@@ -80,7 +80,7 @@ class Database:
         evidence for the query predicates becomes `Grounding.labels` instead of deciding their atoms;
         `near_labels` then gives a far smaller network that is good for pseudo-likelihood, and for nothing else.
         """
-        self._open([query] if isinstance(query, str) else query, open_world, closed_world, training)
+        hidden = self._open([query] if isinstance(query, str) else query, open_world, closed_world, training)
         chosen = self.program.rules if rules is None else self.program.only(rules).rules
         groups, size = list(group_by_shape(chosen)), 0
         merging = training and near_labels and self._atom_sets
@@ -101,8 +101,9 @@ class Database:
                 problems.extend(error.problems)
                 if size > self._deriver.limit:
                     break
-        if problems:
-            raise MlnError(problems)
+        with noting_open(hidden):
+            if problems:
+                raise MlnError(problems)
         return Grounding(self._store, self._atom_sets, chosen, batches)
 
     def matches(self, rule_name: str, atom: int | GroundAtom | None = None) -> "pa.Table":
@@ -148,15 +149,18 @@ class Database:
     def _grounder(self, group: list[Rule]) -> RuleGrounder:
         return RuleGrounder(group, self._deriver, {name: atoms.relation for name, atoms in self._atom_sets.items()})
 
-    def _open(self, query: Iterable[str], opened: Iterable[str], closed: Iterable[str], training: bool) -> None:
+    def _open(self, query: Iterable[str], opened: Iterable[str], closed: Iterable[str], training: bool) -> set[str]:
+        """Numbers the unknown atoms. Returns the predicates that are open without being queried."""
         query, opened, closed = ({self.program.predicate(n).name for n in names} for names in (query, opened, closed))
         if both := closed & (query | opened):
             raise MlnError(f"{min(both)} cannot be closed and also queried or open")
         hidden = (opened | (set() if training else self._open_by_dialect())) - closed - query
         if self._request != (query, hidden, training):
-            atom_sets = number_atoms(self._deriver, query, hidden, training)
+            with noting_open(hidden):
+                atom_sets = number_atoms(self._deriver, query, hidden, training)
             self._store.drop(*(atoms.relation for atoms in self._atom_sets.values()))
             self._request, self._atom_sets = (query, hidden, training), atom_sets
+        return hidden
 
     def _open_by_dialect(self) -> set[str]:
         world = self.program.dialect.world

@@ -112,7 +112,7 @@ class Deriver:
         for name, new in found.items():
             whole = store.relations[name]
             whole.rows += store.number(f"INSERT INTO {whole.sql} SELECT * FROM {new.sql}")
-            whole.distinct = []
+            whole.distinct = None
             if whole.rows > self.limit:
                 raise too_large("more", self.limit)
             if old := store.relations.get(name + _NEW):

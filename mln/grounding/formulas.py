@@ -1,7 +1,9 @@
 """Grounds one formula: SQL finds the bindings that evidence leaves undecided, and NumPy makes their factors."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -16,6 +18,9 @@ from mln.grounding.store import Relation
 from mln.syntax import tree
 from mln.syntax.normal_form import combine, negation
 from mln.syntax.tree import AND, OR, Atom, Node, Wildcard
+
+_FEW_CLAUSES = 16
+_ROWS_PER_QUERY = 20_000  # planning a query costs about as much as joining these
 
 
 def split_guard(formula: Node, planner: Planner, hard: bool) -> tuple[Node, Node]:
@@ -64,15 +69,16 @@ class FormulaGrounder:
         return " UNION ALL ".join(f"({select})" for select in selects)
 
     def _joins(self, condition: Node) -> list[Join]:
-        required = requirements(negation(self.core)) + ([] if self.hard else requirements(self.core))
-        if self.hard:
-            return self.planner.joins(self.variables, condition, required)
-        # Starting from each open atom in turn pays where scopes make them few, but not where they fill their domains.
-        split = self.planner.joins(self.variables, condition, [*required, self._some_atom_is_open()])
+        required = requirements(negation(self.core))
+        if not self.hard:
+            required += [*requirements(self.core), self._some_atom_is_open()]
+        split = self.planner.joins(self.variables, condition, required)
         if len(split) == 1:
             return split
-        plain = self.planner.joins(self.variables, condition, required)
-        return min(plain, split, key=lambda joins: sum(join.size_estimate() for join in joins))
+        # Starting from each open atom in turn pays where scopes make them few, but not where they fill their domains.
+        closed = [o for o in required if len(o) == 1 or any(map(self.planner.is_closed, chain.from_iterable(o)))]
+        plain = self.planner.joins(self.variables, condition, closed)
+        return min(plain, split, key=lambda joins: sum(join.size_estimate() + _ROWS_PER_QUERY for join in joins))
 
     def ground(
         self, wanted: list[str], merged: list[str] | None = None, atom: int | None = None
@@ -95,11 +101,16 @@ class FormulaGrounder:
         return self._factors(found), [found[f"w{index}"] for index in range(len(names))]
 
     def _clausal_form(self) -> tuple[int, list[Clause]]:
+        forms = []
         for sign in (1,) if self.hard else (1, -1):
-            try:
-                return sign, clauses_of(self.core if sign == 1 else negation(self.core), self.planner.is_closed)
-            except NotClausal:
-                continue
+            with suppress(NotClausal):
+                forms.append(
+                    (sign, clauses_of(self.core if sign == 1 else negation(self.core), self.planner.is_closed))
+                )
+                if len(forms[0][1]) <= _FEW_CLAUSES:
+                    break
+        if forms:
+            return min(forms, key=lambda form: len(form[1]))
         return 1, clauses_of(self.core, self.planner.is_closed, partial(spell_out, planner=self.planner))
 
     def _some_atom_is_open(self) -> Requirement:
@@ -123,6 +134,8 @@ class FormulaGrounder:
                 tests.append(f"a{self.atoms.index(atom)} <> {FALSE_ATOM if truth != negated else TRUE_ATOM}")
             return tests
 
+        if len(self.clauses) > _FEW_CLAUSES:
+            return "true"  # NumPy drops decided bindings too, and DuckDB is slow to plan a long condition
         untrue = any_of(all_of(may_be(False, clause)) for clause in self.clauses)
         return untrue if self.hard else all_of([untrue, *(any_of(may_be(True, clause)) for clause in self.clauses)])
 

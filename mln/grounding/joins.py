@@ -72,6 +72,7 @@ class Join:
         self._ids: dict[Atom, str] = {}
         self._holding: set[Node] = set()
         self._tables: list[tuple[Relation, tuple[Node, ...]]] = []
+        self._equations = [generator for generator in generators if tree.operator_of(generator) == "="]
         for atom in generators:
             if isinstance(atom, Atom) and tree.free_variables(atom):
                 self._add_atom(atom)
@@ -122,23 +123,32 @@ class Join:
     def account_for(self, source: Relation, variables: list[str]) -> None:
         """Counts the rows of `source`, which has a row for each binding of these variables, into the size."""
         sizes = [len(self.store.symbols(self.planner.types[name]).domain) for name in variables]
-        distinct = [max(1, min(size, source.rows)) for size in sizes] or [1]
-        self._tables.append((Relation(source.sql, 0, source.rows, distinct), tuple(map(Variable, variables))))
+        distinct = [float(max(1, min(size, source.rows))) for size in sizes]
+        self._tables.append(
+            (Relation(source.sql, 0, source.rows, (distinct, distinct)), tuple(map(Variable, variables)))
+        )
 
     def size_bound(self) -> float:
         return math.prod(float(relation.rows) for relation, _ in self._tables)
 
-    def size_estimate(self) -> float:
-        """The rows before conditions are applied, if columns are independent and their values equally common."""
+    def size_estimate(self, skewed: bool = False) -> float:
+        """The rows that meet the equations, if columns are independent.
+
+        Values count as equally common unless `skewed`, which errs towards too many rows instead.
+        """
         size = self.size_bound()
         counts = defaultdict(list)
         for relation, terms in self._tables:
-            for term, distinct in zip(terms, self.store.distinct_counts(relation), strict=False):
+            plain, effective = self.store.distinct_counts(relation)
+            for term, distinct, fewer in zip(terms, plain, effective, strict=False):
                 if isinstance(term, Variable):
-                    counts[term.name].append(distinct)
+                    counts[term.name].append(fewer if skewed else distinct)
                 else:
                     size /= distinct
-        return size / math.prod(float(distinct) for found in counts.values() for distinct in sorted(found)[1:])
+        for equation in self._equations:
+            if all(name in counts for name in tree.free_variables(equation)):
+                size /= max((min(counts[name]) for name in tree.free_variables(equation)), default=1)
+        return size / math.prod(distinct for found in counts.values() for distinct in sorted(found)[1:])
 
     def _alias(self) -> str:
         return f"r{next(self.planner.aliases)}"

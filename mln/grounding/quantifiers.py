@@ -8,7 +8,7 @@ from mln.syntax import tree
 from mln.syntax.normal_form import combine, normal_form
 from mln.syntax.tree import AND, EXIST, OR, Atom, Constant, Node, Operation, Variable, Wildcard
 
-MAX_SPELLED_OUT = 200
+MAX_SPELLED_OUT = 50
 
 
 def prepare(formula: Node, planner: Planner) -> Node:

@@ -92,6 +92,8 @@ class Grounding:
             written = 1.0 if key == SOFT_EVIDENCE else rules[key[0]].weight
             if written is None and not key[1] and key not in learned:
                 missing.append(rules[key[0]])
+            if written is None and key[1] and key not in learned:
+                key = (key[0], tuple(map(str, key[1])))  # as a file has them
             weights.append(learned.get(key, 0.0) if written is None else written)
         if missing:
             advice = "write one before it, end it with a full stop to make it hard, or learn the weights"

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
@@ -24,6 +24,7 @@ from mln.grounding.symbols import Symbols
 from mln.syntax.program import Program
 from mln.syntax.tree import Value
 
+_SAMPLE = 2_000
 _SQL_TYPES = {np.int32: "INTEGER", np.int64: "BIGINT", np.float64: "DOUBLE"}
 
 
@@ -34,7 +35,7 @@ class Relation:
     sql: str
     arity: int
     rows: int
-    distinct: list[int] = field(default_factory=list)  # about how many values each column has, once asked
+    distinct: tuple[list[float], list[float]] | None = None  # see `Store.distinct_counts`
 
 
 def column_list(indices: Iterable[int]) -> str:
@@ -132,11 +133,18 @@ class Store:
     def number(self, query: str) -> int:
         return int(next(iter(self.fetch(query).values()))[0])
 
-    def distinct_counts(self, relation: Relation) -> list[int]:
+    def distinct_counts(self, relation: Relation) -> tuple[list[float], list[float]]:
+        """For each column, about how many values it has; and how many equally common ones would join as often."""
         if not relation.distinct:
             counts = ", ".join(f"approx_count_distinct(c{index}) AS c{index}" for index in range(relation.arity))
-            found = self.fetch(f"SELECT {counts} FROM {relation.sql}")
-            relation.distinct = [max(int(column[0]), 1) for column in found.values()]
+            plain = [max(float(found[0]), 1) for found in self.fetch(f"SELECT {counts} FROM {relation.sql}").values()]
+            sample = self.fetch(f"SELECT * FROM {relation.sql} WHERE rowid % {relation.rows // _SAMPLE | 1} = 0")
+            effective = []
+            for column, distinct in zip(sample.values(), plain, strict=True):
+                repeats = np.unique(column, return_counts=True)[1]
+                pairs = float(repeats @ (repeats - 1))
+                effective.append(min(distinct, len(column) * (len(column) - 1) / pairs) if pairs else distinct)
+            relation.distinct = (plain, effective)
         return relation.distinct
 
     def to_arrow(self, columns: Iterable[Array], types: Iterable[str], names: Iterable[str]) -> Any:

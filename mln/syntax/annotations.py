@@ -8,7 +8,7 @@ from mln.errors import MlnError, did_you_mean
 from mln.syntax.dialects import Dialect
 from mln.syntax.source import Statement
 
-NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+NUMBER = r"[-+]?(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
 _WEIGHT = re.compile(rf"({NUMBER})(?![0-9.])(?!\s*(?:[<>=/%]|!=|[-+*]\s|in\s*\{{))\s*")
 _ANNOTATION = re.compile(r"@(?:times\s*\(\s*(\w+)\s*\)|([A-Za-z]\w*))\s*")
 _ALCHEMY_FIXED = re.compile(r"([-+]?[0-9]*\.[0-9]+)\s*\.\s+")

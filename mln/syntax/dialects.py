@@ -36,7 +36,10 @@ _NOT_FROM_TUFFY = (
     (r"^\*\*|^\w+\*\(", "a predicate marked ** or with * after its name"),
     (r"^[@$].*:-", "an intermediate or post-processing Datalog rule"),
     (r"\+\s*[A-Za-z]\w*\(", "the + prefix on a literal"),
-    (r"\[[^\]]*(?:\b(?!(?:NOT|AND|OR)\b)\w+\(|<<|>>|\^|~|[^&]&[^&]|[^|]\|[^|])", "a built-in function or bit operator"),
+    (
+        r"\[[^\[\]]*(?:\b(?!(?:NOT|AND|OR)\b)\w+\(|<<|>>|\^|~|[^&]&[^&]|[^|]\|[^|])",
+        "a built-in function or bit operator",
+    ),
 )
 _NOT_FROM_PRACMLN = ((r"\bcount\s*\(\s*!?\w+\(", "a count constraint"),)
 

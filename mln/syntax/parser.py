@@ -14,17 +14,18 @@ from platformdirs import user_cache_path
 from mln.errors import MlnError
 from mln.syntax import tree
 from mln.syntax.dialects import Dialect
-from mln.syntax.source import STRING, Statement
+from mln.syntax.source import QUOTED, STRING, Statement
 from mln.syntax.tree import Atom, Constant, Node, Operation, Variable, Wildcard
 
 MAX_STATEMENT_LENGTH = 1_000_000
 MAX_DEPTH = 50
-MAX_ATOMS = 200
+MAX_ATOMS = 100
+MAX_MEMBERS = 10_000
 MAX_RANGE = 1_000_000
 
 _TUFFY_DECLARATION = re.compile(r"\*?\s*\w+\([\w\s,!]*\)")
 _STRING_OR_ARGUMENT = re.compile(
-    rf"(?:(?<=[(,])|(?<=, ))((?!(?i:not|exists?|forall)\b)[A-Z]\w*+|{STRING})(?=[,)])|{STRING}"
+    rf"(?:(?<=[(,])|(?<=, ))((?!(?i:not|exists?|forall)\b)[A-Z]\w*+|{STRING})(?=[,)])|{QUOTED}"
 )
 _BLANK = '""'
 _SPELLINGS = {"==": "=", "=/=": "!=", "<>": "!="}
@@ -96,6 +97,8 @@ class _Builder(Transformer):
         return tuple(self._variable(name, "a quantifier") for name in names)
 
     def membership(self, term: Node, word: Token, members: tuple[Node, ...] | None) -> Node:
+        if len(members or ()) > MAX_MEMBERS:
+            raise _Refusal(f"`in` takes at most {MAX_MEMBERS:,} constants: make them evidence instead", _at(word))
         return Operation(tree.IN, (term, *(members or ())), _at(word))
 
     def name(self, name: Token) -> Node:

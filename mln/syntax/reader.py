@@ -10,7 +10,7 @@ from mln.errors import MlnError, Problem
 from mln.syntax.annotations import Annotations, read_annotations
 from mln.syntax.dialects import Dialect
 from mln.syntax.parser import Parsed, parse_statement
-from mln.syntax.source import STRING, Source, Statement, split_statements
+from mln.syntax.source import QUOTED, Source, Statement, split_statements
 
 MAX_INCLUDE_DEPTH = 50
 _DEFAULT = re.compile(r"default\s*@(once|each)")
@@ -62,7 +62,7 @@ class Reader:
                 self.problems.extend(p if p.file else statement.problem(p.message) for p in error.problems)
 
     def _read_statement(self, statement: Statement, once: bool, fixed: bool, depth: int) -> None:
-        code = re.sub(STRING, lambda text: " " * len(text[0]), statement.code) if self.dialect.unsupported else ""
+        code = re.sub(QUOTED, lambda text: " " * len(text[0]), statement.code) if self.dialect.unsupported else ""
         for pattern, construct in self.dialect.unsupported:
             if found := re.search(pattern, code):
                 message = f"{construct} is not supported"

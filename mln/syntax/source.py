@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from mln.errors import MlnError, Position, Problem
 
-STRING = r'"(?:[^"\\\n]|\\.)*"'
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"?|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)')
+STRING = r'"(?:[^"\\\n]|\\.)*+"'
+QUOTED = STRING + "?"  # closed or not, so that a search never starts again inside it
+_STRING_OR_COMMENT = re.compile(rf"{QUOTED}|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _OPEN_END = re.compile(r'(?:[\^,|&({\[=]|=>|:-|[)"\]]\s+v)$')
 _OPEN_START = re.compile(r"[\^,|&)}\]]|=>|<=>|:[-=]|v\s")
 _WORD = re.compile(rf"{STRING}|[@#]?[\w.-]*\w|<=>|=>|:-|.", re.DOTALL)

@@ -37,6 +37,17 @@ def test_a_seed_fixes_the_answer_whatever_the_threads(mln):
     assert first == again != other
 
 
+def test_weights_that_are_not_written_come_from_a_file_beside_the_rules(mln, tmp_path):
+    (tmp_path / "t.mln").write_text("Year(year)\nyear = {1, 2}\n// each:\nYear(+y)\n")
+    assert "each has no weights" in mln("infer t.mln -q Year")[2]
+    (tmp_path / "step.weights.tsv").write_text("@format\t1\n@text\teach\tabc\neach\t1\t2\t\n")
+    code, out, err = mln("infer t.mln -q Year")
+    assert (code, out) == (0, "Year(1) 0.5\nYear(2) 0.731059\n")
+    assert "step.weights.tsv" in err
+    (tmp_path / "step.weights.tsv").write_text("\neach\tmuch\n")
+    assert "step.weights.tsv:2: error" in mln("infer t.mln -q Year")[2]
+
+
 def test_ground_in_each_format(mln):
     assert mln("ground p.mln -e a.db -q Smokes")[1] == "1.5 !Smokes(Ann) v Smokes(Bo)  // spreads\n"
     assert mln("ground p.mln -e a.db -q Smokes --format counts")[1].startswith("1\tspreads\tp.mln:4\t")
@@ -71,7 +82,8 @@ def test_check_fails_on_errors_and_if_strict_on_warnings(mln, tmp_path):
         ("infer p.mln -e a.db -q Smokes -o a.db", "a.db is also an input"),
         ("infer p.mln -q Smokes -o absent/out", "its folder does not exist"),
         ("infer dense.mln -q R --limit 1000", "dense.mln:3:1: error: rule-"),
-        ("infer dense.mln -q R --method enumerate", "error:"),
+        ("infer dense.mln -q R --method enumerate", "enumerate"),
+        ("infer p.mln -e a.db -q Smokes --dialect pracmln --limit 3", "open, though not queried: Friends"),
     ],
 )
 def test_faulty_input_gets_a_message_and_no_output(mln, command, message):

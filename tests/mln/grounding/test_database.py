@@ -181,5 +181,13 @@ def test_what_cannot_be_grounded_is_refused_with_its_cause(text, evidence, messa
 
 
 def test_a_join_that_only_looks_large_is_grounded():
-    found = formulas("A(t)\nQ(t)\n1 A(x) ^ A(y) ^ y = x + 1999 => Q(y)", MANY, ["Q"], limit=100_000)
+    found = formulas("A(t)\nQ(t)\n1 A(x) ^ A(y) ^ y > x + 1998 => Q(y)", MANY, ["Q"], limit=100_000)
     assert found == ["1 Q(1999)"]
+    evidence = {"A": [(number,) for number in range(200_000)]}
+    assert rows("A(t)\nD(count x) :- A(x) ^ A(y) ^ y = x + 1", evidence, "D") == [(199_999,)]
+
+
+def test_a_join_on_one_very_common_value_is_refused():
+    evidence = {"Has": [(page, page if page % 2 else 0) for page in range(100_000)]}
+    with pytest.raises(mln.MlnError, match="D: this has an estimated"):
+        formulas("Has(t, w)\nQ(t)\nD(x, y) :- Has(x, w), Has(y, w)\n1 D(x, x) => Q(x)", evidence, ["Q"], limit=10**6)

@@ -139,3 +139,15 @@ def test_alchemys_sample_learns_and_infers_as_published(shared_data):
     answer = mln.infer(testing, mln.read_evidence(testing, folder / "univ-test.db"), "student", weights=weights)
     found = {row["person"]: row["probability"] > 0.5 for row in answer.table("student").to_pylist()}
     assert found == {"Gail": False, "Glen": False, "Hanna": True, "Ivy": True}
+
+
+@pytest.mark.parametrize("dialect", ["alchemy", "tuffy", "pracmln"])
+def test_smokers_has_pracmlns_exact_answer_in_every_dialect(shared_data, dialect):
+    folder = shared_data("mln-benchmarks") / "smokers"
+    program = mln.load(folder / dialect / "prog.mln", dialect)
+    evidence = mln.read_evidence(program, folder / dialect / "evidence.db")
+    lines = mln.infer(program, evidence, "Smokes,Cancer", closed_world=["Friends"]).lines()
+    found = {atom: float(value) for atom, value in map(str.split, lines)}
+    exact = dict(map(str.split, (folder / "peer-results" / "pracmln" / "exact.out").read_text().splitlines()))
+    assert len(found) == 10
+    assert found == pytest.approx({atom: float(exact[atom]) for atom in found}, abs=1e-4)

@@ -97,7 +97,7 @@ def test_includes_are_read_once_and_a_default_keeps_to_its_file(tmp_path):
         ("# a comment", 1, "a comment starts with //"),
         ("/* open", 1, "never closed"),
         ("1 " + "!" * 5000 + "A(x)", 54, "nested at most 50 deep"),
-        ("1 " + " v ".join(["A(x)"] * 201), 3, "at most 200 atoms"),
+        ("1 " + " v ".join(["A(x)"] * 101), 3, "at most 100 atoms"),
         ("1 " + " <=> ".join(["A(x)"] * 40), 1, "over 2,000 literals"),
         ("1 " + " v ".join(["*A(x)"] * 11), 1, "at most 10 `*`"),
         ("day = {1, ..., 99999999999}", 11, "under 1,000,000 apart"),
