@@ -16,7 +16,7 @@ extract evaluate: $(INSTALLED)
 	$(BIN)/personfacts $@ "$(CORPUS)" --out "$(OUT)" $(COMMON)
 
 learn: $(INSTALLED)
-	$(BIN)/personfacts learn $(TRAINING) $(COMMON)
+	$(BIN)/personfacts learn $(TRAINING) --fresh $(COMMON)
 
 watch: $(INSTALLED)
 	$(BIN)/personfacts watch "$(CORPUS)" $(COMMON)

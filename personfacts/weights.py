@@ -10,7 +10,7 @@ RULE        WEIGHT  CONSTANT...             with the constants of a template
 import csv
 import io
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import isfinite
 from pathlib import Path
@@ -41,6 +41,10 @@ class Weights:
 
     def learned_from(self, name: str) -> bool:
         return name_digest(name) in self.names
+
+    def names_besides(self, names: Iterable[str]) -> int:
+        """How many other names they were learned from."""
+        return len(self.names.difference(map(name_digest, names)))
 
 
 def read_weights(path: Path) -> Weights:

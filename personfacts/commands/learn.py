@@ -23,6 +23,7 @@ def learn(
     suggest: Annotated[
         bool, Option("--suggest", help="Write no weights, but print new rules mined from the values that are missed.")
     ] = False,
+    fresh: Annotated[bool, Option("--fresh", help="Start from nothing, not from the weights in the folder.")] = False,
     jobs: Jobs = None,
     model: Model = None,
     no_cache: NoCache = False,
@@ -37,7 +38,7 @@ def learn(
         return
     with progress_bars() as progress:
         lines = list(
-            learn_weights(read_sources(sources, data=data, notify=note), settings, progress, _LEARNERS[method])
+            learn_weights(read_sources(sources, data=data, notify=note), settings, progress, _LEARNERS[method], fresh)
         )
     print(*lines, sep="\n")
 

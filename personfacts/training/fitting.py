@@ -68,6 +68,8 @@ class Fitter:
         """
         slots, base = self.grounding.slots, base or Weights()
         general = self._shareable & (self._seen @ self._mask_of(names).astype(np.int32) >= LEAST_NAMES)
+        # Constants that already have a weight were found general when it was learned.
+        general |= np.array([slot in base.values for slot in slots], bool)
         free = np.isnan(self.written) & (general | ~self._is_template)
         free[free] = [usable(slots[slot]) for slot in np.flatnonzero(free)]
         labels = np.where(self.atoms_of(names), self.labels, UNLABELLED).astype(np.int8)

@@ -19,6 +19,8 @@ from personfacts.training.seeds import write_seeds
 from personfacts.weights import write_weights
 from personfacts.workers import Workers
 
+_ADJUSTED = "{}: the weights learned from {:,} other {}, adjusted to these {:,}. --fresh starts from nothing."
+
 
 def labelled_names(pages: Sequence[Analysed], attributes: Sequence[str]) -> list[str]:
     """The names that have a label for one of these attributes."""
@@ -31,16 +33,20 @@ def learn(
     settings: Settings,
     progress: Progress = lambda *_: None,
     learner: str = LEARNERS[0],
+    fresh: bool = False,
 ) -> Iterator[str]:
-    """Yields a line on each file it has written. A step that the pages have no labels for keeps its weights."""
+    """Yields a line on each file it has written. A step that the pages have no labels for keeps its weights.
+
+    Unless `fresh`, a step whose weights were also learned from other names goes on from them, and so keeps that.
+    """
     rulebook = load_rulebook(settings.rules)
     pages = [item for item in items if isinstance(item, Page)]
     stated = _pages_labelled_for(rulebook.attributes, pages)
     categorical = _pages_labelled_for(load_categories(settings).values, pages)
     learned = False
     for line in chain(
-        _learn_attributes(stated, settings, progress, learner) if stated else (),
-        _learn_population(categorical, settings, learner) if categorical else (),
+        _learn_attributes(stated, settings, progress, learner, fresh) if stated else (),
+        _learn_population(categorical, settings, learner, fresh) if categorical else (),
     ):
         learned = True
         yield line
@@ -57,14 +63,23 @@ def _pages_labelled_for(attributes: Iterable[str], pages: Sequence[Page]) -> lis
     return [page for page in pages if (page.name, page.person) in people]
 
 
-def _learn_attributes(pages: Sequence[Page], settings: Settings, progress: Progress, learner: str) -> Iterator[str]:
+def _learn_attributes(
+    pages: Sequence[Page], settings: Settings, progress: Progress, learner: str, fresh: bool
+) -> Iterator[str]:
     rulebook = load_rulebook(settings.rules)
     step = rulebook.steps["attributes"]
     with Workers(settings.jobs) as workers:
         analysed = readable(analyse_all(pages, settings, workers, progress))
     if not (names := labelled_names(analysed, rulebook.attributes)):
         return
-    training = AttributeTraining(analysed, step, load_gazetteers(settings.gazetteers), {LISTED: names})
+    gazetteers = load_gazetteers(settings.gazetteers)
+    if not fresh and (others := step.weights.names_besides(names)):
+        # The stored weights go with the stored seeds and threshold, so those stay.
+        fitter = AttributeTraining(analysed, step, gazetteers, {}).fitter
+        write_weights(step.weights_path, fitter.fit(names, learner=learner, base=step.weights))
+        yield _ADJUSTED.format(step.weights_path, others, "names", len(names))
+        return
+    training = AttributeTraining(analysed, step, gazetteers, {LISTED: names})
     weights = training.fit(LISTED, learner=learner)
     write_weights(step.weights_path, weights)
     yield f"{step.weights_path}: {len(weights.values):,} weights from {len(names):,} names"
@@ -74,10 +89,14 @@ def _learn_attributes(pages: Sequence[Page], settings: Settings, progress: Progr
         yield f"{settings.gazetteers / SEEDS}: {sum(map(len, training.seeds[LISTED].values())):,} seeds"
 
 
-def _learn_population(pages: Sequence[Page], settings: Settings, learner: str) -> Iterator[str]:
+def _learn_population(pages: Sequence[Page], settings: Settings, learner: str, fresh: bool) -> Iterator[str]:
     training = PopulationTraining(pages, settings)
     path = training.categories.step.weights_path
-    if training.labelled:
+    others = training.categories.step.weights.names_besides(training.labelled)
+    if training.labelled and others and not fresh:
+        write_weights(path, training.fit_further(learner))
+        yield _ADJUSTED.format(path, others, "people", len(training.labelled))
+    elif training.labelled:
         weights = training.fit_all(learner)
         write_weights(path, weights)
         yield f"{path}: {len(weights.values):,} weights from {len(training.labelled):,} people"

@@ -69,6 +69,10 @@ class PopulationTraining:
         names = weights.names | stored.names if kept else weights.names
         return replace(weights, values={**weights.values, **kept}, names=names)
 
+    def fit_further(self, learner: str = LEARNERS[0]) -> Weights:
+        """From the stored weights, which move only as far as these people's labels ask."""
+        return self.fitter.fit(self.labelled, priors=_PRIORS, learner=learner, base=self.categories.step.weights)
+
     def _gold_of(self, pages: Iterable[Page]) -> dict[str, str]:
         """Where a person's pages agree on one of an attribute's values."""
         said: defaultdict[str, set[str]] = defaultdict(set)
