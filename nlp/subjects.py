@@ -24,7 +24,7 @@ _PAGE_WORDS = frozenset(
 _PERSONAL = r"\b(?:[Bb]orn|[Hh]e|[Ss]he|[Hh]is|[Hh]er|I am|[Mm]y)\b"
 _SELF = r"\b(?:I am|I'm|Born|Date of [Bb]irth|Curriculum [Vv]itae)\b"
 _NICKNAME = re.compile(r'(?<=\w )["“][\w ]{1,20}["”](?= \w)')
-_PLACE_SCORES = {"title": 3, "h1": 3, "card": 3, "first": 2, "h2": 1, "opening": 1, "body": 0}
+_PLACE_SCORES = {"title": 3, "h1": 3, "card": 3, "first": 2, "only": 2, "h2": 1, "opening": 1, "body": 0}
 _MENTION_SCORE = 1.5
 _CHARACTERS_PER_MENTION = 1000
 _LINE = 1000
@@ -47,7 +47,7 @@ class NameIndex:
 
     def found_in(self, text: str) -> list[str]:
         words = _WORD.findall(fold(text))
-        found = set()
+        found: set[str] = set()
         for at, word in enumerate(words):
             if by_initial := self._names.get(word):
                 for initial in {"", *(near[0] for near in words[max(at - 5, 0) : at + 4])}:
@@ -63,10 +63,12 @@ def subject_of(layout: Layout, lexicon: Lexicon) -> str:
     for name, place in _placed_names(layout, lexicon):
         # Without middle initials, so that a person's pages come under one name.
         places[re.sub(r"(?<=\w\w) (?:\w\.)+(?= )", "", _trimmed(name, text))].add(place)
+    if len(places) == 1:
+        next(iter(places.values())).add("only")
     scores = {}
     for name, own in places.items():
         count = mentions[_WORD.findall(fold(name))[-1]]
-        if own != {"body"} or count * _CHARACTERS_PER_MENTION >= len(text):
+        if own - {"body", "only"} or count * _CHARACTERS_PER_MENTION >= len(text):
             scores[name] = sum(_PLACE_SCORES[place] for place in sorted(own)) + _MENTION_SCORE * log2(count or 1)
     ranked = sorted((name for name in scores if scores[name] >= _LEAST_SCORE), key=lambda name: -scores[name])
     return next((name for name in ranked[:_TRIED] if _is_person(name, places[name], text, lexicon)), "")
@@ -89,11 +91,11 @@ def _placed_names(layout: Layout, lexicon: Lexicon) -> Iterator[tuple[str, str]]
 
 def _trimmed(name: str, text: str) -> str:
     """Headings capitalise every word, so "Ada Lovelace Speaks" is cut to the part that the page repeats."""
-    while name.count(" ") >= 2:
-        shorter, _, last = name.rpartition(" ")
-        if shorter[-1] == "." or text.count(shorter) <= max(text.count(name), text.count(last)):
-            break
-        name = shorter
+    words = name.split()
+    for length in range(2, len(words)):
+        shorter = " ".join(words[:length])
+        if shorter[-1] != "." and text.count(shorter) > max(text.count(name), text.count(words[-1])):
+            return shorter
     return name
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from unicodedata import combining, normalize
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -70,19 +71,23 @@ def _attach(doc: Doc, facts: Sequence[Fact], cleaned: str) -> None:
     doc._.person_facts, spans = [], []
     for fact in sorted(facts, key=lambda fact: (fact.start or 0, fact.attribute, fact.value)):
         if fact.start is not None and fact.end is not None:
-            start, end = places[fact.start], places[fact.end - 1] + 1
+            start, end = places[fact.start][0], places[fact.end - 1][1]
             fact = replace(fact, start=start, end=end, value=text[start:end])
             spans.append(doc.char_span(start, end, fact.attribute, alignment_mode="expand"))
         doc._.person_facts.append({key: value for key, value in asdict(fact).items() if key in _SPAN_FIELDS})
     doc.spans[SPANS] = [span for span in spans if span is not None]
 
 
-def _places(cleaned: str, text: str) -> list[int]:
-    """Where each cleaned character is in the text. Cleaning only drops characters and changes white space."""
-    places, at = [], 0
+def _places(cleaned: str, text: str) -> list[tuple[int, int]]:
+    """Each cleaned character's span in the text. Cleaning drops characters, and changes white space and accents."""
+    places, start, end = [], 0, 0
     for character in cleaned:
-        if not character.isspace():
-            at = text.index(character, at)
-        places.append(at)
-        at += not character.isspace()
+        if not (character.isspace() or combining(_base(character))):
+            start = next(at for at in range(end, len(text)) if _base(text[at]) == _base(character))
+            end = next((at for at in range(start + 1, len(text)) if not combining(text[at])), len(text))
+        places.append((start, end))
     return places
+
+
+def _base(character: str) -> str:
+    return normalize("NFD", character)[0]

@@ -1,7 +1,7 @@
 """The whole way from pages to profiles."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, groupby
 
@@ -31,7 +31,7 @@ PAGES_PER_GROUP = 400
 
 def run(
     items: Iterable[Page | Skipped], settings: Settings, progress: Progress = lambda *_: None
-) -> Iterator[Record | Analysed]:
+) -> Generator[Record | Analysed, None, None]:
     """Every output record: pages with their facts, then merges, then profiles, each in order of name."""
     check_settings(settings)
     with Workers(settings.jobs, Cluster(settings) if settings.scheduler else None) as workers:

@@ -8,7 +8,7 @@ from pathlib import Path
 from personfacts.analysis import Analysed
 from personfacts.corpora import is_corpus, open_corpus
 from personfacts.matching import with_matches
-from personfacts.model import Match, Page, Record, Skipped
+from personfacts.model import InputPage, Match, Merge, Page, Record, Skipped
 from personfacts.outputs.evidence import EVIDENCE_FILE, EvidenceWriter
 from personfacts.outputs.exports import export_files, write_exports
 from personfacts.outputs.folder import OutputFolder
@@ -45,6 +45,8 @@ def publish(
     report = Report(settings, asked.sources, data)
     expected = [*exported, *FILES.values(), RUN_FILE, "report.html", *["matches.csv"] * bool(request.listed)]
     with OutputFolder(out, expect=expected, notify=notify) as folder:
+        folder.start(Merge)
+        folder.start(InputPage)
         with ExitStack() as stack:
             evidence = settings.evidence and EvidenceWriter(stack.enter_context(folder.open(EVIDENCE_FILE)), settings)
             records = stack.enter_context(closing(run(report.watch(pages), settings, progress)))

@@ -12,16 +12,20 @@ from nlp.layout.model import Block, Layout, Mark
 
 __all__ = ["Block", "Layout", "Mark", "read_layout", "read_snippet"]
 
-MAX_PAGE_BYTES = 20_000_000
+MAX_PAGE_BYTES = 20 << 20
+# Time and memory go by the number of blocks rather than by size.
+MAX_TAGS_OR_LINES = 1_000_000
 _CONTROL = re.compile("[\x01-\x08\x0e-\x1a]")
 
 
 def read_layout(content: bytes | str, is_html: bool) -> Layout:
     if len(content) > MAX_PAGE_BYTES:
-        raise UnreadablePage(f"larger than the limit of {MAX_PAGE_BYTES // 1_000_000} MB")
+        raise UnreadablePage(f"larger than the limit of {MAX_PAGE_BYTES >> 20} MB a page")
     text = content if isinstance(content, str) else _decoded(content)
     if len(_CONTROL.findall(text, 0, 4096)) > min(len(text), 4096) / 50:
         raise UnreadablePage("binary data, not text")
+    if max(map(text.count, "<\n\r")) > MAX_TAGS_OR_LINES:
+        raise UnreadablePage(f"larger than the limit of {MAX_TAGS_OR_LINES:,} tags or lines")
     if is_html and text.strip():
         layout = read_markup(text)
     else:
@@ -48,5 +52,7 @@ def read_snippet(title: str, snippet: str) -> Layout:
 
 def _decoded(content: bytes) -> str:
     # Pages often declare the wrong encoding, but bytes are hardly ever valid UTF-8 by accident.
-    encodings = ["utf-8", html_body_declared_encoding(content) or "cp1252", "cp1252", "latin-1"]
+    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    declared = html_body_declared_encoding(content) or "cp1252"
+    encodings = ["utf-8", "cp1252" if declared.startswith("utf") else declared, "cp1252", "latin-1"]
     return UnicodeDammit(content, user_encodings=encodings).unicode_markup or ""

@@ -1,6 +1,7 @@
 """Collects pieces of text into blocks, collapsing white space and keeping offsets."""
 
 import re
+import unicodedata
 
 from nlp.layout.model import TOP, Block, Layout, Mark
 
@@ -26,7 +27,8 @@ class LayoutBuilder:
         self._break_due = False
 
     def add(self, data: str) -> None:
-        data = _INVISIBLE.sub("", data)
+        # Macs and PDFs write an accent as a character of its own, which no name or word list would match.
+        data = unicodedata.normalize("NFC", _INVISIBLE.sub("", data))
         words = " ".join(data.split())
         if not words:
             self._space_due = self._space_due or bool(data)

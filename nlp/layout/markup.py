@@ -1,4 +1,4 @@
-"""HTML to blocks. It reads parser events rather than a tree, so nesting depth costs nothing."""
+"""HTML to blocks. It reads parser events rather than a tree, as old pages leave thousands of elements open."""
 
 import re
 from collections.abc import Mapping
@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
+from nlp.errors import UnreadablePage
 from nlp.layout.builder import LayoutBuilder
 from nlp.layout.linked_data import person_properties
 from nlp.layout.model import Layout, Place
 
+MAX_DEPTH = 50_000
 _HIDDEN = frozenset({"script", "style", "select", "textarea", "template", "svg", "iframe", "xml"})
 # Elements that say what kind of text they hold; the other block elements only end a line.
 _KINDS = {"title", "li", "td", "th", "dt", "dd", "address", "caption", "figcaption"} | {f"h{n}" for n in range(1, 7)}
@@ -44,6 +46,8 @@ class _Reader:
         self._in_linked_data = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) >= MAX_DEPTH:
+            raise UnreadablePage(f"nested deeper than the limit of {MAX_DEPTH:,} elements")
         builder = self._builder
         marks = self._marks_of(tag, attributes) if attributes or tag in _INLINE else []
         is_card = bool(attributes and _CARD.search(attributes.get("itemtype") or attributes.get("class", "")))

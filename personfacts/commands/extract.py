@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from personfacts.request import Request
 
 _SHOWN_REASONS = 4
-_PLAIN_REASONS = ("not in English", "no ", "names nobody", "binary", "larger than", "the PDF", "its analysis")
+_PLAIN_REASONS = ("not in English", "no ", "names nobody", "binary", "larger than", "nested", "the PDF", "its analysis")
 
 
 def extract(

@@ -1,5 +1,6 @@
 """The pages of a web archive (WARC, and the text-only WET)."""
 
+import logging
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -10,6 +11,9 @@ from personfacts.model import Page, Skipped
 
 # A crawl is full of these, and nobody wants each listed as a skipped page.
 _FURNITURE = ("image/", "audio/", "video/", "font/", "css", "javascript", "json")
+_WRONG_LENGTH = "the web archive gives a wrong length for this page"
+# Its warnings quote addresses, which often hold a name.
+logging.getLogger("warcio").setLevel(logging.ERROR)
 
 
 class _HeaderGuard:
@@ -37,14 +41,22 @@ def read_warc(file: IO[bytes], label: str, name: str) -> Iterator[Page | Skipped
     from warcio.exceptions import ArchiveLoadFailed
 
     guard = _HeaderGuard(file, label)
+    records = ArchiveIterator(guard)
+    # Where a record's length is wrong, warcio would print the rest of the page's line.
+    records.INC_RECORD = ""
     try:
-        for record in ArchiveIterator(guard):
+        for record in records:
             guard.left = None
-            yield from _page_in(record, name)
+            pages, errors = list(_page_in(record, name)), records.err_count
             while record.raw_stream.read(limits.MB):
                 pass
             guard.left = limits.WARC_HEADER_BYTES
-    except (ArchiveLoadFailed, AttributeError):  # warcio raises the latter on a response with no address.
+            records.read_to_end()
+            for page in pages:
+                is_cut = records.err_count > errors and isinstance(page, Page)
+                yield Skipped(name, page.id, _WRONG_LENGTH) if is_cut else page  # type: ignore[union-attr]
+    # warcio raises AttributeError on a response with no address, and OverflowError on an absurd length.
+    except (ArchiveLoadFailed, AttributeError, OverflowError):
         raise UserError(f"{label} is damaged, or no WARC file.") from None
 
 

@@ -74,6 +74,10 @@ class Fetcher:
         except Refused as reason:
             return Skipped(name, page, str(reason))
 
+    def call(self, url: httpx.URL) -> _Reply:
+        """A request to an API, which robots.txt does not govern. Raises `Refused` if there is no answer."""
+        return self._follow(url, obey_robots=False)[1]
+
     def _follow(self, url: httpx.URL, *, obey_robots: bool) -> tuple[httpx.URL, _Reply]:
         for _ in range(REDIRECTS + 1):
             addresses = self._addresses(url)

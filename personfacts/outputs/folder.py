@@ -77,11 +77,15 @@ class OutputFolder:
         if isinstance(error, OSError) and error.errno in _NO_ROOM:
             raise self._cannot_write(error) from None
 
+    def start(self, kind: type) -> None:
+        """Makes sure that this kind of record has a file, even if it stays empty."""
+        if kind not in self._streams:
+            self._streams[kind] = self.open(FILES[kind])
+
     def add(self, *records: Record) -> None:
         try:
             for record in records:
-                if type(record) not in self._streams:
-                    self._streams[type(record)] = self.open(FILES[type(record)])
+                self.start(type(record))
                 self._streams[type(record)].write(to_line(record))
         except OSError as error:
             raise self._cannot_write(error) from None

@@ -223,6 +223,21 @@ def test_a_warc_cut_short_lists_its_last_page(tmp_path):
     assert "ends in the middle" in outcomes(file)["https://example.org/a"]
 
 
+def test_a_wrong_length_in_a_warc_is_listed_and_prints_nothing_of_the_page(tmp_path, capsys):
+    crawl = warc([("a", "200 OK", "text/html", HTML), ("b", "200 OK", "text/html", HTML)])
+    found = outcomes(write(tmp_path, {"c.warc": crawl.replace(HTML, HTML + b"born in Duluth", 1)}))
+    assert "wrong length" in found["https://example.org/a"]
+    assert found["https://example.org/b"] == "html"
+    assert capsys.readouterr().err == ""
+
+
+def test_an_absurd_length_in_a_warc_is_no_crash(tmp_path):
+    crawl = b"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: http://example.org/\r\nContent-Length: "
+    crawl += b"9" * 30 + b"\r\n\r\nHTTP/1.1 200 OK\r\n\r\n" + HTML
+    with pytest.raises(UserError, match="damaged"):
+        outcomes(write(tmp_path, {"c.warc": crawl}))
+
+
 def test_mhtml(tmp_path):
     saved = (
         b"Content-Type: multipart/related; boundary=b\r\n\r\n--b\r\nContent-Type: text/html; charset=utf-8\r\n"

@@ -49,7 +49,9 @@ def test_csv_cells_stay_text_in_a_spreadsheet(out):
 
 
 def test_parquet(out):
-    assert parquet.read_table(out / "facts.parquet").to_pylist() == [vars(f) | {"rules": ["a", "b"]} for f in FACTS]
+    assert parquet.read_table(out / "facts.parquet").to_pylist() == [
+        {key: value for key, value in vars(f).items() if key != "reasons"} | {"rules": ["a", "b"]} for f in FACTS
+    ]
     assert parquet.read_table(out / "profiles.parquet")["person"].to_pylist() == ["p1"] * 7 + ["p2"]
     assert parquet.read_table(out / "skipped.parquet").column_names == ["name", "page", "reason"]
 

@@ -23,7 +23,7 @@ def test_learning_goes_on_from_the_shipped_weights_unless_fresh(tmp_path):
     labels = {"occupation": [], "gender": ["female"]}
     rows = ({"name": name, "id": n, "text": TEXT.format(name), "labels": labels} for name in names for n in range(5))
     (tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    shipped, before = {path.name: read_weights(path) for path in rules.glob("*.tsv")}, occupation(settings)
+    shipped, before = {path.name: read_weights(path) for path in rules.glob("*.weights.tsv")}, occupation(settings)
 
     list(learn(read_sources(tmp_path / "own.jsonl"), settings))
     for file, old in shipped.items():
