@@ -35,18 +35,22 @@ class JudgedCandidates:
             for attribute, values in labels.items()
             for value in values
         }
+        probabilities = self.held_out.probabilities
+        labelled = [attribute in gold.get((page.name, page.id), ()) for page, attribute, _ in candidates.atoms]
+        # With no weights there is nothing to explain, which is most of the cost of a fact.
+        facts = facts_of(
+            candidates, np.zeros(len(self.held_out.ledger.weights)), probabilities, np.array(labelled, bool)
+        )
+        numbered = zip(np.flatnonzero(labelled).tolist(), facts, strict=True)
         atom_of: dict[tuple[str, str, str, str], int] = {}
-        for atom in np.argsort(-self.held_out.probabilities, kind="stable").tolist():
-            page, attribute, value = candidates.atoms[atom]
-            if attribute in gold.get((page.name, page.id), ()):
-                fact = Fact(page.name, page.id, attribute, value, value, 0.0, "stated", None, None, ())
-                if measure.counts(fact):
-                    key = (page.name, page.id, attribute, comparison_key(measure.spell(value)))
-                    atom_of.setdefault(key, atom)
+        for atom, fact in sorted(numbered, key=lambda pair: -pair[1].probability):
+            if measure.counts(fact):
+                key = (fact.name, fact.page, fact.attribute, comparison_key(measure.spell(fact.value)))
+                atom_of.setdefault(key, atom)
         self.expected = len(expected)
         self.atoms = np.array(list(atom_of.values()), np.int64)
         self.right = np.array([key in expected for key in atom_of], bool)
-        self.probabilities = self.held_out.probabilities[self.atoms]
+        self.probabilities = probabilities[self.atoms]
         self.reported = self.held_out.reported[self.atoms]
 
     def f_of(self, reported: NDArray[np.bool_]) -> float:

@@ -132,8 +132,8 @@ def _headlines(sections: Mapping[str, Section]) -> list[_Headline]:
         shown = {column: quality.shown(cell, column) or "none" for column, cell in row.items()}
         recall_there = f"with recall {shown['recall there']}" if row[THRESHOLD] else ""
         headlines += [
-            _Headline("Candidate recall", shown["candidate recall"], "the most that rules could find"),
-            _Headline("Calibration error", shown[CALIBRATION_ERROR], f"expected, over facts above {LEAST_PROBABILITY}"),
+            _Headline("Candidate recall", shown["candidate recall"], "gold values with a candidate"),
+            _Headline("Calibration error", shown[CALIBRATION_ERROR], f"over facts above {LEAST_PROBABILITY}"),
             _Headline(THRESHOLD.capitalize(), shown[THRESHOLD], recall_there),
         ]
     return headlines

@@ -27,7 +27,7 @@ def _precision_recall(curve: Section, overall: Section) -> Markup:
             marks.append(_dot(x, y, 6, "" if is_ours else "other", f"precision {y:.1f}, recall {x:.1f}"))
             on_right = is_ours and x < 65
             place = (
-                (_x(x) + 10, _y(y) - 2, "start") if on_right else (_x(x) - 8, _y(y) + 20, "end" if x > 25 else "start")
+                (_x(x) + 10, _y(y) - 2, "start") if on_right else (_x(x) - 8, _y(y) + 22, "end" if x > 35 else "start")
             )
             marks.append(_text(*place, label, "label"))
     return _chart("Precision against recall, as the threshold falls", "recall", "precision", marks)

@@ -144,7 +144,9 @@ function quotation(fact) {
   const part = fact.start === null ? null : pageOf(fact.name, fact.page)?.parts.find(holds);
   if (!part) return null;
   const cut = (from, to) => pointsOf(part).slice(Math.max(from - part.start, 0), to - part.start).join("");
-  return make("small", "…", cut(fact.start - 50, fact.start), make("mark", cut(fact.start, fact.end)), cut(fact.end, fact.end + 40), "…");
+  const before = fact.start > 60 ? cut(fact.start - 60, fact.start).replace(/^\S*\s/, "…") : cut(0, fact.start);
+  const after = cut(fact.end, fact.end + 50).replace(/\s\S*$/, "…");
+  return make("small", before, make("mark", cut(fact.start, fact.end)), after);
 }
 
 function ruleSource(name) {
@@ -163,7 +165,7 @@ function reasonsList({ reasons, others, rest, attribute }) {
   }
   const rows = reasons.map(([slot, share]) => {
     const [name, evidence] = data.slots[slot];
-    const label = make("span", make("span.rule", name), " ", make("small", joined(evidence.filter((text) => text !== attribute))));
+    const label = make("span", make("span.rule", name), " ", make("small", joined(evidence.filter((_, index) => index !== evidence.indexOf(attribute)))));
     return make("details.reason", make("summary", label, make("small.place", rules.get(name)?.place), measure(share)), ruleSource(name));
   });
   return make("div", rows, others > 0 && make("div.reason.rest", make("small", counted(others, "smaller contribution")), make("small.place"), measure(rest)));
@@ -358,3 +360,4 @@ addEventListener("hashchange", () => {
   scrollTo(0, 0);
 });
 route();
+document.body.classList.add("ready");

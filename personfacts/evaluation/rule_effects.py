@@ -1,0 +1,48 @@
+"""Inference over again with one rule left out, cheaply enough to do it for every rule."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from personfacts.attributes import probabilities_of
+from personfacts.evaluation.judging import HeldOut, with_network
+
+
+def effects(held_out: HeldOut, rules: Sequence[str]) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
+    """For each rule, the atoms in its weighted formulas, and the atoms that are reported without it.
+
+    Nearly all factors are a single literal. Those are summed beforehand, into one factor for each atom.
+    """
+    grounding, weights = held_out.candidates.grounding, held_out.ledger.weights
+    network, atoms = grounding.network, grounding.network.atom_count
+    number_of = {rule: number for number, rule in enumerate(rules)}
+    rule_of_slot = np.array([number_of.get(rule, len(rules)) for rule, _ in grounding.slots], np.int32)
+    bounds, shape = network.clause_start[network.factor_start], (len(rules) + 1, atoms)
+    rule_of_factor, factor_weights = rule_of_slot[network.factor_slot], weights[network.factor_slot]
+    pairs = (np.repeat(rule_of_factor, np.diff(bounds)), network.literals >> 1)
+    touched = csr_array((np.ones(len(network.literals), bool), pairs), shape)
+
+    is_unit = (np.diff(bounds) == 1) & (np.diff(network.factor_start) == 1) & np.isfinite(factor_weights)
+    literals = network.literals[bounds[:-1][is_unit]]
+    signed = factor_weights[is_unit] * network.factor_scale[is_unit] * (1 - 2 * (literals & 1))
+    shares = csr_array((signed, (rule_of_factor[is_unit], literals >> 1)), shape)
+    totals, joint, steps = shares.sum(axis=0), network.select(~is_unit), np.arange(1, atoms + 1)
+    folded = replace(
+        joint,
+        factor_start=np.append(joint.factor_start, joint.factor_start[-1] + steps),
+        clause_start=np.append(joint.clause_start, joint.clause_start[-1] + steps),
+        literals=np.append(joint.literals, 2 * np.arange(atoms)),
+        factor_slot=np.append(joint.factor_slot, np.full(atoms, len(weights))),
+        factor_scale=np.append(joint.factor_scale, totals),
+    )
+    for number in range(len(rules)):
+        fired, reported = touched[[number]].toarray()[0], held_out.reported
+        if fired.any():
+            scales = np.append(joint.factor_scale, totals - shares[[number]].toarray()[0])
+            candidates = with_network(held_out.candidates, replace(folded, factor_scale=scales), [])
+            others = np.append(np.where(rule_of_slot == number, 0.0, weights), 1.0)
+            reported = probabilities_of(candidates, others) >= held_out.thresholds
+        yield fired, reported
