@@ -14,9 +14,11 @@ from personfacts.commands.explain import explain
 from personfacts.commands.extract import extract
 from personfacts.commands.init import init
 from personfacts.commands.learn import learn
+from personfacts.commands.search import search
 from personfacts.commands.terminal import note
 from personfacts.commands.watch import watch
 from personfacts.commands.why_not import why_not
+from personfacts.commands.predicates import predicates
 from personfacts.errors import UserError
 
 app = Typer(
@@ -27,7 +29,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (extract, evaluate, learn, init, check, explain, why_not, diff, watch, clear_cache):
+for command in (extract, search, evaluate, learn, init, check, explain, why_not, diff, watch, predicates, clear_cache):
     app.command()(command)
 
 

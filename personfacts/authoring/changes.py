@@ -46,8 +46,8 @@ def between_versions(before: Version, after: Version, measure: Measure) -> Diffe
         if was is None or now is None:
             rule = NEW_CANDIDATE if gained else LOST_CANDIDATE
             added = {} if now is None else after.held_out.ledger.by_rule(now)
-            edited = {rule: share for rule, share in added.items() if _text(before, rule) != _text(after, rule)}
-            rule = _furthest({}, edited, True) or rule
+            by_edits = {rule: share for rule, share in added.items() if _text(before, rule) != _text(after, rule)}
+            rule = _furthest({}, by_edits, True) or rule
         else:
             shares = before.held_out.ledger.by_rule(was), after.held_out.ledger.by_rule(now)
             edited = {rule for side in shares for rule in side if _text(before, rule) != _text(after, rule)}
@@ -72,8 +72,8 @@ def between_runs(before: RunMaterial, after: RunMaterial) -> Difference:
         for answer in sorted(own.keys() - set(others)):
             fact = own[answer]
             rule = next((rule for rule in fact.rules if rule in edited), UNTOLD)
-            probabilities = (None, fact.probability) if gained else (fact.probability, None)
-            yield Change(answer, gained, _is_right(answer, gold, measure), *probabilities, rule)
+            was, now = (None, fact.probability) if gained else (fact.probability, None)
+            yield Change(answer, gained, _is_right(answer, gold, measure), was, now, rule)
 
     found = [*changes(new, old, True), *changes(old, new, False)]
     return Difference(found, measure.score(gold, before.facts), measure.score(gold, after.facts))

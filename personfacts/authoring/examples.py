@@ -42,7 +42,8 @@ def description_of(comment: str) -> str:
 
 def read_examples(program: Program) -> tuple[list[Example], list[Problem]]:
     """The examples of all rules, and the lines that were meant as examples but cannot be read."""
-    examples, problems = [], []
+    examples: list[Example] = []
+    problems = []
     for rule in program.rules:
         source, at = rule.statement.source, rule.statement.start
         found = []

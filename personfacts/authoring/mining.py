@@ -57,7 +57,8 @@ class Miner:
 
     def mine(self, names: Sequence[str], limit: int) -> list[Pattern]:
         """The best patterns among these names' unreported candidates. No two are there for the same missed values."""
-        own, found = self._open & np.isin(self._names, names), []
+        own = self._open & np.isin(self._names, names)
+        found: list[tuple[float, Pattern]] = []
         for attribute in np.unique(self._attributes[own & (self._labels == 1)]).tolist():
             found += self._mine(attribute, np.flatnonzero(own & (self._attributes == attribute)), limit)
         return [pattern for _, pattern in sorted(found, key=lambda pair: -pair[0])[:limit]]
@@ -101,7 +102,7 @@ def formula_of(pattern: Pattern, program: "mln.Program") -> str:
         rule = program.rule(name)
         body = tree.operands(tree.parts_of(rule.written)[0], tree.AND)
         head = fact_atoms(rule)[0].parts
-        fixed = (Variable("d"), Variable("e"), Constant(pattern.attribute), Variable("x"))
+        fixed: tuple[Node, ...] = (Variable("d"), Variable("e"), Constant(pattern.attribute), Variable("x"))
         terms: dict[str, Node] = {
             own.name: new for own, new in zip(head, fixed, strict=True) if isinstance(own, Variable)
         }

@@ -32,7 +32,7 @@ def is_hand_written(rule: "mln.Rule") -> bool:
 
 
 def argues_for(rule: "mln.Rule") -> bool:
-    negated = (node.parts[0] for node in tree.walk(normal_form(rule.formula)) if _is_negation(node))
+    negated = (tree.parts_of(node)[0] for node in tree.walk(normal_form(rule.formula)) if _is_negation(node))
     return (fact_atoms(rule)[0] in negated) == ((rule.weight or 0) < 0)
 
 
@@ -48,7 +48,7 @@ class Inquiry:
         self._subject = (page_constant(page.page), person_constant(page.page))
         program = step.program
         derivations = [rule for group in (*program.derivations.values(), *program.scopes.values()) for rule in group]
-        self._types = {rule.position: rule.types for rule in (*program.rules, *derivations)}
+        self._types = {rule.position: rule.types for rule in program.rules} | {d.position: d.types for d in derivations}
         self._heads = {rule.position: rule.head.predicate for rule in derivations}
 
     def __enter__(self) -> Self:
