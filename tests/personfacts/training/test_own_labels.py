@@ -34,7 +34,7 @@ def test_learning_goes_on_from_the_shipped_weights_unless_fresh(tmp_path):
     old, new = shipped["attributes.weights.tsv"], read_weights(rules / "attributes.weights.tsv")
     assert all(map(new.learned_from, names))
     assert all(new.values[slot] == weight for slot, weight in old.values.items() if "phone" in slot[1])
-    assert occupation(settings) < before - 0.2
+    assert occupation(settings) < before / 2
 
     list(learn(read_sources(tmp_path / "own.jsonl"), settings, fresh=True))
     assert len(read_weights(rules / "attributes.weights.tsv").names) == 2
