@@ -1,5 +1,7 @@
 """Proposes spans that could be values. They overlap freely: inference chooses among them."""
 
+import re
+
 from nlp.evidence.document import Document, Sentence
 from nlp.words import FUNCTION_WORDS
 
@@ -7,6 +9,9 @@ PLACES = frozenset({"CITY", "REGION", "COUNTRY"})
 BODIES = frozenset({"SCHOOL", "DEPT", "ORG", "AWARD"})
 PROPER = PLACES | BODIES | {"PROPER", "ACRONYM", "MAJOR", "NATION", "GIVEN"}
 _CONNECTORS = frozenset({"of", "for", "and", "the", "on", "at", "in", "to", "de", "des", "du", "la", ",", "/", "&"})
+# A sentence's phrases as letters: a body, a proper name, or a word that joins them.
+_LETTERS = {**dict.fromkeys(BODIES, "B"), "of": "o", "for": "o", "on": "o", "de": "o", "the": "t", "and": "a"}
+_WHOLE_NAME = re.compile("(?:P[oa]t?)?B+(?:ot?(?:P+(?:aP(?!o))?|B(?!o)))*")
 _MOST_PARTS = 5
 _ENTITIES = {"ORG": "ner-org", "GPE": "ner-place", "LOC": "ner-place", "PERSON": "ner-person", "NORP": "ner-group"}
 _SILENT_LISTS = frozenset(
@@ -17,15 +22,20 @@ _HEAD_LISTS = frozenset({"organization", "department", "school", "award"})
 
 def find_candidates(document: Document, sentence: Sentence) -> None:
     _proper_names(document, sentence)
+    _whole_names(document, sentence)
     _listed_terms(document, sentence)
     _quoted_names(document, sentence)
     for first, end, label in sentence.parse.entities:
         first += sentence.lowered[first] == "the"
         end -= sentence.lowered[end - 1] in ("'s", "’s")
-        if label in _ENTITIES and first < end:
+        if label in _ENTITIES and first < end and not _holds_target(sentence, first, end):
             document.mention(sentence, first, end, _ENTITIES[label])
     _descriptions(document, sentence)
     _marked_spans(document, sentence)
+
+
+def _holds_target(sentence: Sentence, first: int, end: int) -> bool:
+    return any(person.who == "target" and first < person.end and person.first < end for person in sentence.people)
 
 
 def _proper_names(document: Document, sentence: Sentence) -> None:
@@ -41,6 +51,8 @@ def _proper_names(document: Document, sentence: Sentence) -> None:
         if capitalised:
             document.mention(sentence, phrase.first, phrase.end, "proper")
             _parts(document, sentence, phrase.first, phrase.end)
+            if phrase.kind == "AWARD":
+                _award_forms(document, sentence, number)
             if phrase.end < len(sentence.words) and _HEAD_LISTS & sentence.lists[phrase.end]:
                 document.mention(sentence, phrase.first, phrase.end + 1, "proper-headed")
         kinds, connectors = [phrase.kind], []
@@ -52,8 +64,19 @@ def _proper_names(document: Document, sentence: Sentence) -> None:
                 document.mention(sentence, phrase.first, phrases[number].end, shape)
 
 
+def _whole_names(document: Document, sentence: Sentence) -> None:
+    """The one most natural reading of each body's name: "Navy and Marine Corps Medal", "Board of Trade"."""
+    phrases = sentence.phrases
+    kinds = [phrase.kind if sentence.capitalised[phrase.end - 1] or phrase.kind not in PROPER else "" for phrase in phrases]
+    row = "".join(_LETTERS.get(kind) or ("P" if kind in PROPER else " ") for kind in kinds)
+    for found in _WHOLE_NAME.finditer(row):
+        document.mention(sentence, phrases[found.start()].first, phrases[found.end() - 1].end, "whole-body")
+
+
 def _next_part(sentence: Sentence, number: int) -> int | None:
     phrases = sentence.phrases
+    if [phrase.kind for phrase in phrases[number + 1 : number + 4]] == ["(", "ACRONYM", ")"]:
+        number += 3
     for following in range(number + 1, min(number + 4, len(phrases))):
         phrase = phrases[following]
         if phrase.kind in PROPER or phrase.kind == "JOB":
@@ -69,12 +92,25 @@ def _chain_shape(kinds: list[str], connectors: list[str], headed: bool) -> str:
     if kinds[0] == "PERSON":
         return "body-chain" if kinds[-1] in BODIES and len(kinds) == 2 and connectors[0] != "," else ""
     if all(connector in (",", "in") for connector in connectors) and (
-        BODIES.isdisjoint(kinds) and not PLACES.isdisjoint(kinds) and "JOB" not in kinds
+        kinds[0] not in BODIES and "SCHOOL" not in kinds and not PLACES.isdisjoint(kinds) and "JOB" not in kinds
     ):
         return "place-chain"
     if headed or not BODIES.isdisjoint(kinds):
         return "body-chain" if connectors.count(",") <= 2 else ""
-    return "proper-chain" if len(kinds) == 2 and connectors[0] != "," else ""
+    return "proper-chain" if len(kinds) <= 2 + (connectors[-1] == "and") and "," not in connectors else ""
+
+
+def _award_forms(document: Document, sentence: Sentence, number: int) -> None:
+    """An award with its year before it, or with its category after it."""
+    phrases = sentence.phrases
+    first = phrases[number].first
+    if number and phrases[number - 1].kind == "YEAR":
+        document.mention(sentence, first - 1, phrases[number].end, "dated-award")
+    following = [phrase.kind for phrase in phrases[number + 1 : number + 6]]
+    if following[:1] == ["("] and ")" in following and "YEAR" not in following:
+        document.mention(sentence, first, phrases[number + 1 + following.index(")")].end, "award-category")
+    elif following[:1] in (["for"], ["in"]) and following[1:2] == ["MAJOR"]:
+        document.mention(sentence, first, phrases[number + 2].end, "award-category")
 
 
 def _parts(document: Document, sentence: Sentence, first: int, end: int) -> None:
@@ -100,13 +136,26 @@ def _listed_terms(document: Document, sentence: Sentence) -> None:
             document.mention(sentence, first, end, "listed")
         if "occupation" in lists or (lists & _HEAD_LISTS and not sentence.capitalised[first]):
             _with_modifiers(document, sentence, first, end, "job" if "occupation" in lists else "common-body")
+        if "occupation" in lists:
+            _job_forms(document, sentence, first, end)
         if "degree" in lists and sentence.word(end).lower() in ("degree", "degrees"):
             document.mention(sentence, first, end + 1, "degree-phrase")
         if "degree" in lists or sentence.lowered[first] in ("majoring", "majored"):
             _field_after(document, sentence, end)
     for index, word in enumerate(sentence.words):
         if word[-1] in "sS" and len(word) > 5 and _is_occupation(document, word[:-1]):
-            document.mention(sentence, index, index + 1, "job-plural")
+            _with_modifiers(document, sentence, index, index + 1, "job-plural")
+
+
+def _job_forms(document: Document, sentence: Sentence, first: int, end: int) -> None:
+    """The name before an office ("Federal Health" Minister), and offices like "Writer-in-Residence"."""
+    start = first
+    while start and first - start < 3 and sentence.capitalised[start - 1] and not _holds_target(sentence, start - 1, start):
+        start -= 1
+        document.mention(sentence, start, first, "job-prefix")
+    tail = [word for word in sentence.lowered[end : end + 4] if word != "-"]
+    if tail[:1] in (["in"], ["at"]) and tail[1:2] in (["chief"], ["residence"], ["large"]):
+        document.mention(sentence, first, sentence.lowered.index(tail[1], end) + 1, "job")
 
 
 def _is_occupation(document: Document, word: str) -> bool:
@@ -123,8 +172,9 @@ def _with_modifiers(document: Document, sentence: Sentence, first: int, end: int
             document.mention(sentence, first, end, shape)
             first -= 1
         else:
+            if "occupation" in sentence.lists[first - 2]:
+                document.mention(sentence, first, end, shape)
             first -= 2
-            document.mention(sentence, first + 2, end, shape)
         if first < 0 or not sentence.words[first][0].isalpha() or sentence.lowered[first] in FUNCTION_WORDS:
             return
         if sentence.phrases[sentence.phrase_at[first]].kind in ("TARGET", "PERSON"):

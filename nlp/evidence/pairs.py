@@ -1,8 +1,7 @@
 """Relations between two mentions of one sentence."""
 
 from nlp.evidence.document import Mention, Sentence, Tables
-
-_LIST_JOINS = frozenset({",", "and", "&", "/", ";", "or"})
+from nlp.evidence.phrases import LIST_JOINS
 
 
 def observe_pairs(sentence: Sentence, tables: Tables) -> None:
@@ -16,7 +15,7 @@ def observe_pairs(sentence: Sentence, tables: Tables) -> None:
             bracketed = (other for other in starting.get(end + 1, ()) if other.end == end + 2)
             tables["Abbreviates"].extend((other.id, mention.id) for other in bracketed if other.words[0].isupper())
         following = end
-        while sentence.word(following).lower() in _LIST_JOINS and following - end < 2:
+        while sentence.word(following).lower() in LIST_JOINS and following - end < 2:
             following += 1
         if following > end and _is_whole(mention):
             following += sentence.word(following) in ("the", "a", "an")

@@ -18,6 +18,12 @@ _WORD_LISTS = (("kin", "KIN"), ("distant-kin", "FARKIN"), ("major", "MAJOR"))
 _VALUE_KINDS = {"spelled-email": "EMAIL", "masked-email": "EMAIL"}
 _BODY_HEADS = frozenset(name for name, _ in BODY_LISTS)
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|d)")
+LIST_JOINS = frozenset({",", "and", "&", "/", ";", "or"})
+_LIST_KINDS = {
+    **{kind: kind for kind in ("JOB", "DEGREE", "AWARD", "MAJOR")},
+    **dict.fromkeys(("PERSON", "GIVEN"), "PERSON"),
+    **dict.fromkeys(("ORG", "SCHOOL", "ACRONYM"), "ORG"),
+}
 _TIGHT_JOINS = frozenset({"-", "'s", "’s", "'", "’"})
 
 
@@ -113,6 +119,8 @@ def _claim_proper_names(sentence: Sentence, claims: _Claims) -> None:
                 index += 1
             elif (tight or joiner == "&" or _is_abbreviation_stop(sentence, index)) and is_proper(index + 1):
                 index += 2
+            elif joiner == "." and sentence.listed(index - 1, index + 1) and index + 1 < len(words):
+                index += 1
             else:
                 break
         claims.claim(first, index, _class_of(sentence, first, index))
@@ -133,10 +141,22 @@ def _is_only_capitalised_as_first(sentence: Sentence, index: int) -> bool:
 
 def _class_of(sentence: Sentence, first: int, end: int) -> str:
     whole = sentence.listed(first, end)
-    heads = set().union(*(sentence.listed(index, index + 1) for index in range(first, end)))
-    for table, lists in ((BODY_LISTS, heads), (_WHOLE_LISTS, whole)):
+    heads = set().union(*sentence.lists[first:end])
+    for table, lists in ((_WHOLE_LISTS[:4], whole), (BODY_LISTS, heads), (_WHOLE_LISTS[4:], whole)):
         if kind := next((kind for name, kind in table if name in lists), ""):
             return kind
     if end - first == 1 and not GIVEN_LISTS.isdisjoint(whole):
         return "GIVEN"
     return "ACRONYM" if end - first == 1 and sentence.words[first].isupper() else "PROPER"
+
+
+def list_start(sentence: Sentence, number: int) -> int:
+    """The number of the first phrase of the list that this one is in: "poet", in "poet, critic and novelist"."""
+    phrases = sentence.phrases
+    kind = _LIST_KINDS.get(phrases[number].kind)
+    previous = number - 1
+    while kind and previous > 0 and phrases[previous].kind in LIST_JOINS | {"a", "an", "the"}:
+        previous -= 1
+        if _LIST_KINDS.get(phrases[previous].kind) == kind and phrases[previous + 1].kind in LIST_JOINS:
+            number, previous = previous, previous - 1
+    return number

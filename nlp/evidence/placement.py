@@ -3,6 +3,7 @@
 import re
 
 from nlp.evidence.document import Document, Mention, Sentence, Tables
+from nlp.evidence.rows import row_owners
 from nlp.layout import Block, Mark
 from nlp.reading.fragments import is_prose
 from nlp.words import FUNCTION_WORDS
@@ -10,6 +11,7 @@ from nlp.words import FUNCTION_WORDS
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption"})
 _SHORT_LINE = 40
 _HEADING_REACH = 40
+_YEAR = re.compile(r"\b\d{4}\b")
 _LABEL_WORD = re.compile(r"[a-z]+(?:-[a-z]+)?")
 
 
@@ -25,37 +27,22 @@ class Placement:
         self._bold = {(mark.start, mark.end) for mark in layout.marks if mark.kind == "bold"}
         self._first_rows: dict[int, int] = {}
         self._headers: dict[tuple[int, int], Block] = {}
-        self._row_sizes: dict[int, int] = {}
         for block in layout.blocks:
-            if block.row >= 0:
-                self._row_sizes[block.row] = self._row_sizes.get(block.row, 0) + block.end - block.start
-                if self._first_rows.setdefault(block.table, block.row) == block.row or block.tag == "th":
-                    self._headers[block.table, block.column] = block
-        named = [person for person in document.targets() if "pronoun" not in person.shapes]
-        self._target_cards = {document.block_of(person.sentence).card for person in named if person.first < 2} - {-1}
-        rows = {document.block_of(person.sentence) for person in named}
-        # A table used to lay out the whole page has rows too, but long ones.
-        records = [block for block in rows if 0 < self._row_sizes.get(block.row, 0) < 400]
-        self._target_rows = {block.row for block in records}
-        self._target_columns = {(block.table, block.column) for block in records}
-        self._rows_of_others = {
-            block.row
-            for sentence in document.sentences
-            if ((block := document.block_of(sentence)).table, block.column) in self._target_columns
-            and any(person.who == "other" for person in sentence.people)
-        } - self._target_rows
+            if block.row >= 0 and (self._first_rows.setdefault(block.table, block.row) == block.row or block.tag == "th"):
+                self._headers[block.table, block.column] = block
+        named = [person for person in document.targets() if "pronoun" not in person.shapes and person.first < 2]
+        self._target_cards = {document.block_of(person.sentence).card for person in named} - {-1}
+        self._row_owners = row_owners(document)
 
     def observe(self, sentence: Sentence, mentions: list[Mention], tables: Tables) -> None:
         block = self._document.block_of(sentence)
         places = {"prose" if is_prose(self._document.text_of(sentence)) else "structured", block.tag, block.region}
-        if block.row in self._target_rows:
-            places.add("target-row")
-        elif block.row in self._rows_of_others:
-            places.add("other-row")
+        if owner := self._row_owners.get(block.row):
+            places.add(f"{owner}-row")
         if block.card in self._target_cards:
             places.add("target-card")
         line_label = self._label_of_line(sentence.block) if sentence.starts[0] == block.start else set()
-        heading = self._heading_above(sentence.block)
+        heading = self._heading_above(sentence.block) | self._label_over_date(sentence.block)
         marks = self._document.marks_over(sentence)
         colons = [index for index, word in enumerate(sentence.words) if word == ":"]
         for mention in mentions:
@@ -67,7 +54,7 @@ class Placement:
             if colon is None:
                 label = line_label if mention.first < 12 else set()
             else:
-                label = _label_before(self._layout.text, sentence, colon) if mention.first - colon < 20 else set()
+                label = _label_before(self._layout.text, sentence, colon) if mention.first - colon < 50 else set()
             tables["Label"].extend((number, word) for word in label)
             tables["Heading"].extend((number, word) for word in heading)
             for mark in marks:
@@ -88,11 +75,20 @@ class Placement:
         blocks = self._layout.blocks
         block = blocks[number]
         header = self._headers.get((block.table, block.column))
-        sources = [blocks[number - 1]] if number else []
+        first = number
+        while first and number - first < 6 and block.tag in ("td", "dd") and blocks[first - 1][2:] == block[2:]:
+            first -= 1
+        # The lines of one cell share the label of the cell.
+        sources = [blocks[line - 1] for line in {first, number} if line]
         if header and header.row != block.row and header.start < block.start:
             sources.append(header)
         texts = [self._layout.text_of(source) for source in sources if source.end - source.start <= _SHORT_LINE]
         return set().union(*(_label_words(text) for text in texts if ":" not in text.rstrip(": ")))
+
+    def _label_over_date(self, number: int) -> set[str]:
+        """A label may cover a date and, on the next line, a place."""
+        previous = self._layout.text_of(self._layout.blocks[number - 1]) if number > 1 else ""
+        return self._label_of_line(number - 1) if len(previous) <= _SHORT_LINE and _YEAR.search(previous) else set()
 
     def _heading_above(self, number: int) -> set[str]:
         for block in reversed(self._layout.blocks[max(number - _HEADING_REACH, 0) : number]):

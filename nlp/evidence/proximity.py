@@ -3,6 +3,7 @@
 from bisect import bisect_right
 
 from nlp.evidence.document import Document, Mention, Tables
+from nlp.evidence.phrases import list_start
 
 _LONGEST_PATTERN = 5
 _SKIPPED = frozenset({"the", "a", "an", "also", "TITLE"})
@@ -73,7 +74,7 @@ class Proximity:
         kinds: list[str] = []
         for sentence in self._document.sentences[left.sentence.number : right.sentence.number + 1]:
             first = sentence.phrase_at[left.end - 1] + 1 if sentence is left.sentence else 0
-            end = sentence.phrase_at[right.first] if sentence is right.sentence else None
+            end = list_start(sentence, sentence.phrase_at[right.first]) if sentence is right.sentence else None
             kinds.extend(phrase.kind for phrase in sentence.phrases[first:end] if phrase.kind not in _SKIPPED)
             if sentence is not right.sentence:
                 kinds.append("¶")

@@ -3,10 +3,12 @@
 import re
 
 from nlp.evidence.document import Document, Mention, Sentence, Tables
+from nlp.evidence.phrases import list_start
 from nlp.names import fold
 from nlp.words import FUNCTION_WORDS
 
 _CUE_REACH = 12
+_FAR_REACHING = frozenset({"KIN", "born"})
 _ARTICLES = frozenset({"the", "a", "an"})
 _LEADING_ARTICLE = re.compile(r"^[Tt]he ")
 
@@ -33,6 +35,10 @@ def observe_span(document: Document, mention: Mention, tables: Tables) -> None:
     before, after = _kinds_before(sentence, first), _kinds_after(sentence, end)
     tables["Before"].append((number, before[0], " ".join(before[::-1])))
     tables["After"].append((number, after[0], " ".join(after)))
+    opening = sentence.phrases[list_start(sentence, sentence.phrase_at[first])].first
+    if opening < sentence.phrases[sentence.phrase_at[first]].first:
+        before = _kinds_before(sentence, opening)
+        tables["Before"].append((number, before[0], " ".join(before[::-1])))
     tables["Cue"].extend((number, cue) for cue in _cues(sentence, first))
 
 
@@ -67,10 +73,11 @@ def _cues(sentence: Sentence, first: int) -> set[str]:
     """Content words and phrase classes shortly before."""
     number = sentence.phrase_at[first]
     lemmas = sentence.parse.lemmas
-    return {
+    far = {kind for _, _, kind in sentence.phrases[:number] if kind in _FAR_REACHING}
+    return far | {
         kind if kind.isupper() or not lemmas or kind == "born" else lemmas[start]
         for start, _, kind in sentence.phrases[max(number - _CUE_REACH, 0) : number]
-        if kind[0].isalpha() and kind not in FUNCTION_WORDS
+        if kind[0].isalpha() and (kind not in FUNCTION_WORDS or kind == "under")
     }
 
 

@@ -6,6 +6,11 @@ from nlp.evidence.document import Sentence, Tables
 from nlp.words import FUNCTION_WORDS
 
 _LONGEST_PATH = 4
+_SUBJECTS = {
+    "TARGET": "target",
+    **dict.fromkeys(("KIN", "FARKIN"), "kin"),
+    **dict.fromkeys(("PERSON", "GIVEN", "he", "she", "i", "you", "they", "we"), "other"),
+}
 _UNINFORMATIVE = frozenset({"det", "punct", "cc", "aux", "auxpass", "case", "prep", "pobj", "mark"})
 
 
@@ -15,6 +20,8 @@ def observe_syntax(sentence: Sentence, tables: Tables) -> None:
     tables["Arc"].extend((base + head, relation, base + dependent) for head, relation, dependent in arcs)
     tables["Role"].extend((base + verb, role, base + argument) for verb, role, argument in parse.frames)
     tables["Verb"].extend((base + index, verb) for index, verb in parse.predicates)
+    tables["Sense"].extend((base + index, word) for index, word in parse.synonyms)
+    tables["SenseClass"].extend((base + index, name) for index, name in parse.classes)
     for index in {token for head, _, dependent in arcs for token in (head, dependent)}:
         if sentence.lowered[index] not in FUNCTION_WORDS or parse.tags[index][0] == "V":
             tables["Lemma"].append((base + index, "born" if sentence.lowered[index] == "born" else parse.lemmas[index]))
@@ -29,6 +36,7 @@ def observe_syntax(sentence: Sentence, tables: Tables) -> None:
             steps[node[head]].append((">" + relation, node[dependent]))
             steps[node[dependent]].append(("<" + relation, node[head]))
             governors[node[dependent]].add((relation, _label(sentence, node[head])))
+    subjects = {head: dependent for head, relation, dependent in reversed(arcs) if relation.startswith("nsubj")}
     paths = _paths_from_target(sentence, steps)
     for mention in sentence.mentions.values():
         head = mention.head
@@ -37,8 +45,25 @@ def observe_syntax(sentence: Sentence, tables: Tables) -> None:
             continue
         tables["Governor"].extend((mention.id, *governor) for governor in governors[node[head]])
         path = paths.get(node[head], ())
+        tables["Subject"].append((mention.id, _subject_over(sentence, head, subjects)))
         route = " ".join(path[:-1:2])
         tables["Path"].append((mention.id, " ".join(path[:-1]) or "none", route or "none"))
+
+
+def _subject_over(sentence: Sentence, index: int, subjects: dict[int, int]) -> str:
+    """Who or what the clause that holds this token is about."""
+    heads, token = sentence.parse.heads, index
+    while token not in subjects and heads[token] != token:
+        token = heads[token]
+    if token not in subjects:
+        return "none"
+    kind = sentence.phrases[sentence.phrase_at[subjects[token]]].kind
+    if subjects[token] == index:
+        return "itself"
+    if kind in _SUBJECTS:
+        return _SUBJECTS[kind]
+    owners = (owner for head, relation, owner in sentence.parse.arcs if head == subjects[token] and relation == "poss")
+    return "theirs" if any(sentence.phrases[sentence.phrase_at[owner]].kind == "TARGET" for owner in owners) else "thing"
 
 
 def _label(sentence: Sentence, node: int) -> str:

@@ -28,6 +28,9 @@ class Parse(NamedTuple):
     frames: tuple[tuple[int, str, int], ...] = ()
     predicates: tuple[tuple[int, str], ...] = ()
     entities: tuple[tuple[int, int, str], ...] = ()
+    # Of the tokens' senses in WordNet.
+    synonyms: tuple[tuple[int, str], ...] = ()
+    classes: tuple[tuple[int, str], ...] = ()
 
 
 def parse_passages(requests: Iterable[tuple[str, bool]], parser: Language) -> dict[tuple[str, bool], Parse]:

@@ -19,6 +19,7 @@ _BEFORE = 2.5
 _BARE_SURNAME = 300
 _BUDGET = 14_000
 _PRONOUN = re.compile(r"\b(?:[Hh]e|[Hh]is|[Ss]he|[Hh]er|I|[Mm]y)\b")
+_CONTACT = re.compile(r"@|\b(?:tel|phone|telephone|fax)\b")
 _SUBJECTLESS = re.compile(r"\b(?:[Bb]orn|[A-Za-z]+ed (?:in|at|from|to|as|by))\b")
 
 
@@ -41,7 +42,8 @@ def select_passages(layout: Layout, name: PersonName) -> list[Passage]:
     reach = _REACH_WHEN_ABOUT if about else _REACH
 
     def distance(start: int, end: int) -> float:
-        return min(_distance(named, start, end), _distance(surnames, start, end) + _BARE_SURNAME)
+        gap = min(_distance(named, start, end), _distance(surnames, start, end) + _BARE_SURNAME)
+        return min(gap, _BARE_SURNAME) if about and end - start < 80 and _CONTACT.search(folded, start, end) else gap
 
     spans = (span for block in layout.blocks for span in pieces(text, block.start, block.end))
     near = sorted((gap, start, end) for start, end in spans if (gap := distance(start, end)) <= reach)

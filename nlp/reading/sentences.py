@@ -13,6 +13,8 @@ _SURE_END = re.compile(r"[a-z]{5}[.!?] (?=[A-Z])")
 # It hangs on citation brackets, keeps a long quotation whole and uses rare symbols as its own markers.
 _MASKED = re.compile(r"\[\d{1,3}\]|[^A-Za-z0-9 .,!?;:'()@/-]")
 
+_ABBREVIATION = re.compile(r"[ (](?:[A-Za-z]|Univ|Inst|Dept|Assn|Assoc|Asst|Coll|Geo|Alex|Wm|Thos|Chas|grad|Brig|Ens)\. $")
+
 
 @cache
 def _segmenter() -> Any:
@@ -52,6 +54,6 @@ def split_sentences(text: str, start: int, end: int) -> list[tuple[int, int]]:
 
 
 def _starts_sentence(piece: str, position: int) -> bool:
-    """pysbd also cuts after an initial and before a lower-case word, which in biographies is nearly always wrong."""
-    after_initial = re.search(r"(?:^|[ (])[A-Za-z]\. $", piece[max(position - 4, 0) : position])
+    """pysbd also cuts after an initial or abbreviation, and before a lower-case word, which in biographies is nearly always wrong."""
+    after_initial = _ABBREVIATION.search(" " + piece[max(position - 8, 0) : position])
     return not after_initial and not piece[position : position + 1].islower()
