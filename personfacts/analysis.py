@@ -16,6 +16,7 @@ from nlp.language import is_foreign
 from nlp.layout import Layout, read_layout, read_snippet
 from nlp.models import load_parser
 from nlp.names import PersonName
+from nlp.reading.meanings import with_senses
 from nlp.reading.parsing import Parse, parse_passages
 from nlp.reading.selection import Passage, select_passages
 from nlp.subjects import NameIndex, subject_of
@@ -149,6 +150,7 @@ class _Batch:
         }
         if missing:
             parses = parse_passages(missing.values(), load_parser(self._settings.model, cache_folder()))
+            parses = with_senses(parses, cache_folder())
             for (key, passage), request in missing.items():
                 self._readings[key].parses[passage] = parses[request]
         for key in {key for key, _ in missing} | {step.reading for step in wanted if not step.passages}:

@@ -9,9 +9,18 @@ PLACES = frozenset({"CITY", "REGION", "COUNTRY"})
 BODIES = frozenset({"SCHOOL", "DEPT", "ORG", "AWARD"})
 PROPER = PLACES | BODIES | {"PROPER", "ACRONYM", "MAJOR", "NATION", "GIVEN"}
 _CONNECTORS = frozenset({"of", "for", "and", "the", "on", "at", "in", "to", "de", "des", "du", "la", ",", "/", "&"})
-# A sentence's phrases as letters: a body, a proper name, or a word that joins them.
-_LETTERS = {**dict.fromkeys(BODIES, "B"), "of": "o", "for": "o", "on": "o", "de": "o", "the": "t", "and": "a"}
-_WHOLE_NAME = re.compile("(?:P[oa]t?)?B+(?:ot?(?:P+(?:aP(?!o))?|B(?!o)))*")
+# A sentence's phrases as letters: a body, an award, a proper name, or a word that joins them.
+_LETTERS = {
+    **dict.fromkeys(BODIES, "B"),
+    "AWARD": "A",
+    "of": "o",
+    "for": "f",
+    "on": "f",
+    "de": "o",
+    "the": "t",
+    "and": "a",
+}
+_WHOLE_NAME = re.compile("(?:[PB][oa]t?)?A+(?:ot?[PBA])?|(?:P[ofa]t?)?B+(?:[of]t?(?:P+(?:aP(?![of]))?|B(?![of])))*")
 _MOST_PARTS = 5
 _ENTITIES = {"ORG": "ner-org", "GPE": "ner-place", "LOC": "ner-place", "PERSON": "ner-person", "NORP": "ner-group"}
 _SILENT_LISTS = frozenset(
@@ -53,7 +62,7 @@ def _proper_names(document: Document, sentence: Sentence) -> None:
             _parts(document, sentence, phrase.first, phrase.end)
             if phrase.kind == "AWARD":
                 _award_forms(document, sentence, number)
-            if phrase.end < len(sentence.words) and _HEAD_LISTS & sentence.lists[phrase.end]:
+            if phrase.end < len(sentence.words) and _HEAD_LISTS & sentence.listed(phrase.end, phrase.end + 1):
                 document.mention(sentence, phrase.first, phrase.end + 1, "proper-headed")
         kinds, connectors = [phrase.kind], []
         while len(kinds) < _MOST_PARTS and (step := _next_part(sentence, number)):
@@ -67,7 +76,9 @@ def _proper_names(document: Document, sentence: Sentence) -> None:
 def _whole_names(document: Document, sentence: Sentence) -> None:
     """The one most natural reading of each body's name: "Navy and Marine Corps Medal", "Board of Trade"."""
     phrases = sentence.phrases
-    kinds = [phrase.kind if sentence.capitalised[phrase.end - 1] or phrase.kind not in PROPER else "" for phrase in phrases]
+    kinds = [
+        phrase.kind if sentence.capitalised[phrase.end - 1] or phrase.kind not in PROPER else "" for phrase in phrases
+    ]
     row = "".join(_LETTERS.get(kind) or ("P" if kind in PROPER else " ") for kind in kinds)
     for found in _WHOLE_NAME.finditer(row):
         document.mention(sentence, phrases[found.start()].first, phrases[found.end() - 1].end, "whole-body")
@@ -150,7 +161,12 @@ def _listed_terms(document: Document, sentence: Sentence) -> None:
 def _job_forms(document: Document, sentence: Sentence, first: int, end: int) -> None:
     """The name before an office ("Federal Health" Minister), and offices like "Writer-in-Residence"."""
     start = first
-    while start and first - start < 3 and sentence.capitalised[start - 1] and not _holds_target(sentence, start - 1, start):
+    while (
+        start
+        and first - start < 3
+        and sentence.capitalised[start - 1]
+        and not _holds_target(sentence, start - 1, start)
+    ):
         start -= 1
         document.mention(sentence, start, first, "job-prefix")
     tail = [word for word in sentence.lowered[end : end + 4] if word != "-"]
@@ -222,6 +238,6 @@ def _marked_spans(document: Document, sentence: Sentence) -> None:
     """The page's author has drawn the edges of a link or a property."""
     for mark in document.marks_over(sentence):
         first, end = sentence.tokens_over(mark.start, mark.end)
-        is_name = mark.kind == "link" and 1 < end - first <= 8 and sentence.capitalised[first]
-        if first < end and (mark.kind == "property" or (is_name and sentence.parse.heads)):
+        in_prose = mark.kind == "link" and end - first <= 12 and sentence.is_prose
+        if first < end and (mark.kind == "property" or in_prose):
             document.mention(sentence, first, end, mark.kind)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from nlp.layout import Block, Layout, Mark
 from nlp.lexicon import Lexicon
 from nlp.names import PersonName
+from nlp.reading.fragments import is_prose
 from nlp.reading.parsing import Parse
 from nlp.words import FUNCTION_WORDS
 
@@ -81,6 +82,7 @@ class Sentence:
             self.matches.setdefault((first, end), set()).add(name)
             for index in range(first, end):
                 self.lists[index] |= {name}
+        self.is_prose = False
         self.mentions: dict[tuple[int, int], Mention] = {}
         self.people: list[Mention] = []
         self.phrases: list[Phrase] = []
@@ -116,6 +118,8 @@ class Document:
                 block = bisect_left(layout.blocks, (start + 1,)) - 1
                 self.sentences.append(Sentence(len(self.sentences), tokens, start, block, parse, lexicon))
                 tokens += len(parse.words)
+        for sentence in self.sentences:
+            sentence.is_prose = is_prose(self.text_of(sentence))
 
     @property
     def places(self) -> int:

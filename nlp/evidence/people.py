@@ -156,7 +156,9 @@ class _Finder:
         if self._add(sentence, first, last, how).how != how:
             return
         parts = [word[0] for word in sentence.words[given:end] if word[0].isupper()]
-        self._monograms.update(("".join(parts), "".join(word[0] for word in sentence.words[first:end] if word[0].isupper())))
+        self._monograms.update(
+            ("".join(parts), "".join(word[0] for word in sentence.words[first:end] if word[0].isupper()))
+        )
         if (first, last) != (given, end) and surname - given > 1:
             self._document.mention(sentence, given, end, "name-part")
         if _could_be_name(sentence, first - 1):
@@ -172,7 +174,12 @@ class _Finder:
         given = end + (sentence.word(end) == ",")
         word = sentence.word(given)
         named_before = _is_given(sentence, first - 1) or _is_initial(sentence.word(first - 1))
-        if given > end and _is_given(sentence, given) and self._is_their_given(sentence.word(given + 1) or "-") and not _could_be_name(sentence, given + 2):
+        if (
+            given > end
+            and _is_given(sentence, given)
+            and self._is_their_given(sentence.word(given + 1) or "-")
+            and not _could_be_name(sentence, given + 2)
+        ):
             word = sentence.words[given + 1]
         paired_initials = len(word) == 2 and word.isupper() and word[0].lower() == self._name.given[0][0]
         if word and (self._is_their_given(word) or paired_initials) and not named_before:
@@ -185,7 +192,9 @@ class _Finder:
         elif _could_be_name(sentence, first - 1) and (named_before or first > 1):
             start = first - 1
             while first - start < 3 and (
-                _is_given(sentence, start - 1) or _is_initial(sentence.word(start - 1)) or (_could_be_name(sentence, start - 1) and _is_given(sentence, start - 2))
+                _is_given(sentence, start - 1)
+                or _is_initial(sentence.word(start - 1))
+                or (_could_be_name(sentence, start - 1) and _is_given(sentence, start - 2))
             ):
                 start -= 1
             self._add(sentence, start, _past_suffix(sentence, end), "namesake", "other").shapes.add("same-surname")

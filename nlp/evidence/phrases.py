@@ -18,6 +18,10 @@ _WORD_LISTS = (("kin", "KIN"), ("distant-kin", "FARKIN"), ("major", "MAJOR"))
 _VALUE_KINDS = {"spelled-email": "EMAIL", "masked-email": "EMAIL"}
 _BODY_HEADS = frozenset(name for name, _ in BODY_LISTS)
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|d)")
+_NEVER_NAMES = frozenset(
+    {"born", "died", "married", "graduated", "attended", "winner", "recipient", "awarded", "received"}
+)
+_AWARD_ENDS = frozenset({"prize", "award", "medal"})
 LIST_JOINS = frozenset({",", "and", "&", "/", ";", "or"})
 _LIST_KINDS = {
     **{kind: kind for kind in ("JOB", "DEGREE", "AWARD", "MAJOR")},
@@ -50,7 +54,8 @@ def find_phrases(document: Document, sentence: Sentence) -> None:
             claims.claim(first, end, "JOB")
         elif "honorific" in lists and not _begins_body(sentence, end):
             claims.claim(first, end, "TITLE")
-    _claim_proper_names(sentence, claims)
+    marks = (mark for mark in document.marks_over(sentence) if mark.kind != "bold")
+    _claim_proper_names(sentence, claims, {edge for mark in marks for edge in (mark.start, mark.end + 1)})
     for (first, end), lists in longest_first:
         if kind := next((kind for name, kind in _WORD_LISTS if name in lists), ""):
             claims.claim(first, end, kind)
@@ -100,11 +105,12 @@ def _begins_body(sentence: Sentence, end: int) -> bool:
     return False
 
 
-def _claim_proper_names(sentence: Sentence, claims: _Claims) -> None:
+def _claim_proper_names(sentence: Sentence, claims: _Claims, edges: set[int]) -> None:
+    """A name does not run across `edges`, where a link or italics begin or end."""
     words, capitalised = sentence.words, sentence.capitalised
 
     def is_proper(index: int) -> bool:
-        return claims.is_free(index) and capitalised[index]
+        return claims.is_free(index) and capitalised[index] and sentence.lowered[index] not in _NEVER_NAMES
 
     index = 0
     while index < len(words):
@@ -115,6 +121,8 @@ def _claim_proper_names(sentence: Sentence, claims: _Claims) -> None:
         while True:
             joiner = sentence.word(index)
             tight = joiner in _TIGHT_JOINS and sentence.touches_next(index - 1)
+            if index < len(words) and (sentence.starts[index] in edges or _ends_award(sentence, index)):
+                break
             if is_proper(index):
                 index += 1
             elif (tight or joiner == "&" or _is_abbreviation_stop(sentence, index)) and is_proper(index + 1):
@@ -126,6 +134,15 @@ def _claim_proper_names(sentence: Sentence, claims: _Claims) -> None:
         claims.claim(first, index, _class_of(sentence, first, index))
 
 
+def _ends_award(sentence: Sentence, index: int) -> bool:
+    """In lists, the work follows its prize with nothing in between."""
+    return (
+        sentence.lowered[index - 1] in _AWARD_ENDS
+        and "award" not in sentence.lists[index]
+        and sentence.capitalised[index]
+    )
+
+
 def _is_abbreviation_stop(sentence: Sentence, index: int) -> bool:
     return sentence.word(index) == "." and len(sentence.words[index - 1]) <= 5
 
@@ -134,9 +151,7 @@ def _is_only_capitalised_as_first(sentence: Sentence, index: int) -> bool:
     tags = sentence.parse.tags
     if index or sentence.words[0].isupper():
         return False
-    return sentence.lowered[0] in ("born", "married") or (
-        bool(tags) and tags[0][0] in "VRIWDC" and not sentence.lists[0]
-    )
+    return bool(tags) and tags[0][0] in "VRIWDC" and not sentence.lists[0]
 
 
 def _class_of(sentence: Sentence, first: int, end: int) -> str:

@@ -5,7 +5,6 @@ import re
 from nlp.evidence.document import Document, Mention, Sentence, Tables
 from nlp.evidence.rows import row_owners
 from nlp.layout import Block, Mark
-from nlp.reading.fragments import is_prose
 from nlp.words import FUNCTION_WORDS
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption"})
@@ -28,7 +27,9 @@ class Placement:
         self._first_rows: dict[int, int] = {}
         self._headers: dict[tuple[int, int], Block] = {}
         for block in layout.blocks:
-            if block.row >= 0 and (self._first_rows.setdefault(block.table, block.row) == block.row or block.tag == "th"):
+            if block.row >= 0 and (
+                self._first_rows.setdefault(block.table, block.row) == block.row or block.tag == "th"
+            ):
                 self._headers[block.table, block.column] = block
         named = [person for person in document.targets() if "pronoun" not in person.shapes and person.first < 2]
         self._target_cards = {document.block_of(person.sentence).card for person in named} - {-1}
@@ -36,7 +37,7 @@ class Placement:
 
     def observe(self, sentence: Sentence, mentions: list[Mention], tables: Tables) -> None:
         block = self._document.block_of(sentence)
-        places = {"prose" if is_prose(self._document.text_of(sentence)) else "structured", block.tag, block.region}
+        places = {"prose" if sentence.is_prose else "structured", block.tag, block.region}
         if owner := self._row_owners.get(block.row):
             places.add(f"{owner}-row")
         if block.card in self._target_cards:

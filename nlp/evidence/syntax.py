@@ -63,7 +63,9 @@ def _subject_over(sentence: Sentence, index: int, subjects: dict[int, int]) -> s
     if kind in _SUBJECTS:
         return _SUBJECTS[kind]
     owners = (owner for head, relation, owner in sentence.parse.arcs if head == subjects[token] and relation == "poss")
-    return "theirs" if any(sentence.phrases[sentence.phrase_at[owner]].kind == "TARGET" for owner in owners) else "thing"
+    return (
+        "theirs" if any(sentence.phrases[sentence.phrase_at[owner]].kind == "TARGET" for owner in owners) else "thing"
+    )
 
 
 def _label(sentence: Sentence, node: int) -> str:

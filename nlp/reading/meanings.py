@@ -26,14 +26,17 @@ def with_senses(parses: Mapping[Key, Parse], cache: Path) -> dict[Key, Parse]:
         if sense:
             parse = enriched[key]
             enriched[key] = parse._replace(
-                synonyms=parse.synonyms + tuple((index, word) for word in sense.synonyms if word != parse.lemmas[index]),
+                synonyms=parse.synonyms
+                + tuple((index, word) for word in sense.synonyms if word != parse.lemmas[index]),
                 classes=parse.classes + tuple((index, name) for name in sense.classes),
             )
     return enriched
 
 
 def _words_that_matter(parse: Parse) -> Iterator[tuple[int, str]]:
-    verbs = {head for head, relation, subject in parse.arcs if relation[:5] == "nsubj" and parse.tags[subject] in _PEOPLE}
+    verbs = {
+        head for head, relation, subject in parse.arcs if relation[:5] == "nsubj" and parse.tags[subject] in _PEOPLE
+    }
     for verb in sorted(verbs):
         if parse.tags[verb][0] == "V" and parse.lemmas[verb] not in _LIGHT_VERBS:
             yield verb, "VERB"

@@ -13,7 +13,9 @@ _SURE_END = re.compile(r"[a-z]{5}[.!?] (?=[A-Z])")
 # It hangs on citation brackets, keeps a long quotation whole and uses rare symbols as its own markers.
 _MASKED = re.compile(r"\[\d{1,3}\]|[^A-Za-z0-9 .,!?;:'()@/-]")
 
-_ABBREVIATION = re.compile(r"[ (](?:[A-Za-z]|Univ|Inst|Dept|Assn|Assoc|Asst|Coll|Geo|Alex|Wm|Thos|Chas|grad|Brig|Ens)\. $")
+_ABBREVIATION = re.compile(
+    r"[ (](?:[A-Za-z]|Univ|Inst|Dept|Assn|Assoc|Asst|Coll|Geo|Alex|Wm|Thos|Chas|grad|Brig|Ens)\. $"
+)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from html import escape
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -51,7 +52,7 @@ class WikipediaSplit(Split):
                 attribute: tuple(dict.fromkeys(link.text for link in links if link.attribute == attribute))
                 for attribute in RELATIONS
             }
-            content = html.tostring(paragraph, encoding="unicode")
+            content = f"<title>{escape(name)}</title>" + html.tostring(paragraph, encoding="unicode")
             yield Page(name, page, content, url=url, title=_article(url), person=_article(url), labels=labels)
 
     def links(self) -> list[Link]:
@@ -74,6 +75,6 @@ def _parse(markup: str) -> Any:
 def _links(name: str, page: str, paragraph: Any) -> Iterator[Link]:
     for anchor in paragraph.iter("a"):
         if text := anchor.text_content().strip():
-            before = "".join("".join(anchor.xpath("preceding::text()")).split())
+            before = "".join("".join([name, *anchor.xpath("preceding::text()")]).split())
             occurrence = before.count("".join(text.split()))
             yield Link(name, page, text, occurrence, _ATTRIBUTE_OF.get(anchor.get("relation", "")))

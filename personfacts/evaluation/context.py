@@ -44,7 +44,9 @@ class Evaluation:
     @cached_property
     def gold(self) -> Gold:
         """The labels of the attributes that the first step extracts. Empty if the source has none."""
-        pages = (item for item in self.items if isinstance(item, Page))
+        # Where only links are labelled, other values are neither right nor wrong.
+        by_link = self.corpus and self.corpus.links()
+        pages = (item for item in self.items if isinstance(item, Page) and not by_link)
         return gold_for(load_rulebook(self.settings.rules).attributes, pages)
 
     @cached_property

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from personfacts.errors import UserError
 from personfacts.evaluation.attribute_tables import attribute_tables
 from personfacts.evaluation.context import Evaluation
+from personfacts.evaluation.links import link_tables
 from personfacts.evaluation.reporting import report_on
 from personfacts.evaluation.sections import Section
 from personfacts.outputs.folder import OutputFolder
@@ -12,6 +13,7 @@ from personfacts.outputs.folder import OutputFolder
 # Each gives nothing for a source that lacks its kind of gold.
 SECTION_MAKERS: list[Callable[[Evaluation], Iterable[Section]]] = [
     attribute_tables,
+    link_tables,
 ]
 
 

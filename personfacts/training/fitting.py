@@ -20,11 +20,15 @@ _DIGITS = 2
 
 @dataclass(frozen=True)
 class Priors:
-    """Templates get a sparse prior, which keeps the weights file short; hand-written rules only a mild one."""
+    """Templates get a sparse prior, which keeps the weights file short.
+
+    A hand-written rule is presumed to hold, so one that the data seldom meets still counts for `rule_mean`.
+    """
 
     template_l1: float = 0.3
     template_l2: float = 3.0
-    rule_l2: float = 0.5
+    rule_l2: float = 3.0
+    rule_mean: float = 1.2
 
 
 class Fitter:
@@ -62,7 +66,7 @@ class Fitter:
         learner: str = LEARNERS[0],
         base: Weights | None = None,
     ) -> Weights:
-        """Weights start from `base`, or from 0, and their prior draws them back there.
+        """Weights start from `base`, or from what is presumed, and their prior draws them back there.
 
         Slots that are not `usable` stay where they start, as do template constants seen under too few of these names.
         """
@@ -75,7 +79,8 @@ class Fitter:
         labels = np.where(self.atoms_of(names), self.labels, UNLABELLED).astype(np.int8)
         l1 = np.where(self._is_template, priors.template_l1, 0.0)
         l2 = np.where(self._is_template, priors.template_l2, priors.rule_l2)
-        start = np.where(np.isnan(self.written), [base.values.get(slot, 0.0) for slot in slots], self.written)
+        presumed = np.where(free & ~self._is_template, priors.rule_mean, 0.0).tolist()
+        start = np.where(np.isnan(self.written), list(map(base.values.get, slots, presumed)), self.written)
         mean = np.where(free, start, 0.0)
         learn = getattr(import_module("mln.learning"), learner)
         fitted = learn(self.grounding.network, labels, start, free, l1, l2, mean).round(_DIGITS) + 0.0
