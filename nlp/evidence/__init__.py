@@ -38,15 +38,18 @@ def observe(document: Document, page: str, person: str) -> Tables:
         return tables
     tables["Target"].append((page, person))
     tables["About"].append((page, document.about))
+    proximity, placement = Proximity(document), Placement(document)
     by_sentence: defaultdict[int, list[Mention]] = defaultdict(list)
     for mention in document.mentions:
+        if "pronoun" not in mention.shapes:
+            if not proximity.observe(mention, tables):
+                del mention.sentence.mentions[mention.first, mention.end]
+                continue
+            by_sentence[mention.sentence.number].append(mention)
         tables["OnPage"].append((mention.id, page))
         tables["InSentence"].append((mention.id, mention.sentence.first_token))
         if mention.who == "target":
             tables["Refers"].append((mention.id, person, mention.how, mention.confidence))
-        if "pronoun" not in mention.shapes:
-            by_sentence[mention.sentence.number].append(mention)
-    proximity, placement = Proximity(document), Placement(document)
     for sentence in document.sentences:
         if sentence.parse.heads:
             observe_syntax(sentence, tables)
@@ -55,5 +58,4 @@ def observe(document: Document, page: str, person: str) -> Tables:
             observe_pairs(sentence, tables)
             for mention in mentions:
                 observe_span(document, mention, tables)
-                proximity.observe(mention, tables)
     return tables

@@ -6,6 +6,10 @@ from nlp.evidence.document import Document, Mention, Tables
 from nlp.evidence.phrases import list_start
 
 _LONGEST_PATTERN = 5
+_WEAK_LINKS = frozenset({"section", "line-before", "near-others", "before-others", "far", "above"})
+_VAGUE_SHAPES = frozenset(
+    {"proper", "proper-part", "proper-chain", "common-body", "quoted", "job-prefix", "job-plural"}
+)
 _SKIPPED = frozenset({"the", "a", "an", "also", "TITLE"})
 
 
@@ -17,20 +21,24 @@ class Proximity:
         self._target_starts = [person.start for person in self._targets]
         self._other_starts = [person.start for person in people if person.who == "other" and person.how != "pronoun"]
 
-    def observe(self, mention: Mention, tables: Tables) -> None:
+    def observe(self, mention: Mention, tables: Tables) -> bool:
+        """False, with nothing observed, for a mention that is too vague and too far from the target to be a value."""
         if mention.who == "target":
             tables["Link"].append((mention.id, "self"))
-            return
+            return True
         index = bisect_right(self._target_starts, mention.start)
         previous = self._targets[index - 1] if index else None
         following = self._targets[index] if index < len(self._targets) else None
         link, anchor = self._link(mention, previous, following)
+        if link in _WEAK_LINKS and _is_vague(mention):
+            return False
         tables["Link"].append((mention.id, link))
         if anchor:
             tables["Anchor"].append((mention.id, anchor.id))
         for target in (previous, following):
             if target and (pattern := self._pattern(mention, target)):
                 tables["Between"].append((mention.id, pattern))
+        return True
 
     def _link(
         self, mention: Mention, previous: Mention | None, following: Mention | None
@@ -81,3 +89,10 @@ class Proximity:
             if len(kinds) > _LONGEST_PATTERN:
                 return ""
         return " ".join(["TARGET", *kinds, "_"] if left is target else ["_", *kinds, "TARGET"])
+
+
+def _is_vague(mention: Mention) -> bool:
+    """Capitalised words of no known kind, on a line with no label."""
+    sentence = mention.sentence
+    kind = sentence.phrases[sentence.phrase_at[mention.first]].kind
+    return mention.shapes <= _VAGUE_SHAPES and kind != "GIVEN" and ":" not in sentence.words[: mention.first][-3:]

@@ -13,14 +13,19 @@ from nlp.reading.fragments import is_prose
 from nlp.reading.sentences import pieces, split_sentences
 
 # Distances are in characters, weighted: text before a name counts for more, and so does a bare surname.
+_CLOSE = 250
 _REACH = 700
 _REACH_WHEN_ABOUT = 4000
 _BEFORE = 2.5
-_BARE_SURNAME = 300
-_BUDGET = 14_000
-_PRONOUN = re.compile(r"\b(?:[Hh]e|[Hh]is|[Ss]he|[Hh]er|I|[Mm]y)\b")
+_BARE_SURNAME = 200
+# Characters of each page: sentences to parse, and lines only to split into words.
+_BUDGETS = {True: 9000, False: 4000}
 _CONTACT = re.compile(r"@|\b(?:tel|phone|telephone|fax)\b")
+_PRONOUN = re.compile(r"\b(?:[Hh]e|[Hh]is|[Ss]he|[Hh]er)\b")
+_FIRST_PERSON = re.compile(r"\b(?:I(?: am|'m|’m| was| have| \w+ed| work| teach| hold| went| got)|[Mm]y)\b")
 _SUBJECTLESS = re.compile(r"\b(?:[Bb]orn|[A-Za-z]+ed (?:in|at|from|to|as|by))\b")
+# Without a name, a date or a description in it, a sentence holds no value.
+_INFORMATIVE = re.compile(r" [A-Z]\w|\d{4}|\b(?:is|was|am|as|became|become|been|being|,) (?:\w+ )?(?:an?|the) ")
 
 
 class Passage(NamedTuple):
@@ -32,31 +37,72 @@ class Passage(NamedTuple):
 
 
 def select_passages(layout: Layout, name: PersonName) -> list[Passage]:
-    text = layout.text
-    folded = fold(text)
-    surnames = [found.start() for found in name.surname_pattern.finditer(folded)]
-    named = [start for start in surnames if _has_given_name(folded, start, name)]
-    if not named:
+    page = _Page(layout, name)
+    if not page.named:
         return []
-    about = named[0] < 300 or len(named) >= 3 or any(_in_heading(layout, start) for start in named)
-    reach = _REACH_WHEN_ABOUT if about else _REACH
-
-    def distance(start: int, end: int) -> float:
-        gap = min(_distance(named, start, end), _distance(surnames, start, end) + _BARE_SURNAME)
-        return min(gap, _BARE_SURNAME) if about and end - start < 80 and _CONTACT.search(folded, start, end) else gap
-
-    spans = (span for block in layout.blocks for span in pieces(text, block.start, block.end))
-    near = sorted((gap, start, end) for start, end in spans if (gap := distance(start, end)) <= reach)
-    passages, budget = [], _BUDGET
-    for _, piece_start, piece_end in near:
-        for start, end in split_sentences(text, piece_start, piece_end):
-            if distance(start, end) <= reach:
-                budget -= end - start
-                names_them = _distance(surnames, start, end) == 0
-                passages.append(Passage(start, end, _worth_parsing(text[start:end], names_them)))
-        if budget <= 0:
+    reach = _REACH_WHEN_ABOUT if page.about else _REACH
+    spans = (span for block in layout.blocks for span in pieces(layout.text, block.start, block.end))
+    near = sorted((gap, start, end) for start, end in spans if (gap := page.distance(start, end)) <= reach)
+    passages, budgets = [], dict(_BUDGETS)
+    for gap, piece_start, piece_end in near:
+        if max(budgets.values()) <= 0:
             break
+        if gap > _CLOSE and not page.could_matter(piece_start, piece_end):
+            continue
+        for start, end in split_sentences(layout.text, piece_start, piece_end):
+            gap = page.distance(start, end)
+            if gap <= _CLOSE or (gap <= reach and page.could_matter(start, end)):
+                parse = budgets[True] > 0 and page.worth_parsing(start, end)
+                if budgets[parse] > 0:
+                    budgets[parse] -= end - start
+                    passages.append(Passage(start, end, parse))
     return sorted(passages)
+
+
+class _Page:
+    def __init__(self, layout: Layout, name: PersonName) -> None:
+        self._text, self._folded = layout.text, fold(layout.text)
+        self._name = name
+        self._surnames = [found.start() for found in name.surname_pattern.finditer(self._folded)]
+        self.named = [start for start in self._surnames if _has_given_name(self._folded, start, name)]
+        self._headed = any(start < 300 or _in_heading(layout, start) for start in self.named)
+        self.about = self._headed or len(self.named) >= 3
+        self._links = {(mark.start, mark.end) for mark in layout.marks if mark.kind == "link"}
+
+    def distance(self, start: int, end: int) -> float:
+        gap = min(_distance(self.named, start, end), _distance(self._surnames, start, end) + _BARE_SURNAME)
+        is_contact = self._headed and end - start < 80 and _CONTACT.search(self._folded, start, end)
+        return min(gap, _CLOSE) if is_contact else gap
+
+    def could_matter(self, start: int, end: int) -> bool:
+        """Away from the name, only prose about somebody does, and the lines of their own page that are not menus."""
+        if end - start < 120 and (start, end) not in self._links:
+            return self._headed or self.distance(start, end) <= _REACH
+        return self._speaks_of_somebody(start, end)
+
+    def worth_parsing(self, start: int, end: int) -> bool:
+        sentence = self._text[start:end]
+        words = sentence.split()
+        if len(words) < 4 or not (self._speaks_of_somebody(start, end) or self._names_them(start, end)):
+            return False
+        is_list = len(words) > 12 and sum(word[0].islower() for word in words) < 0.3 * len(words)
+        rest = sentence.replace(self._name.surname.title(), "")
+        return not is_list and bool(_INFORMATIVE.search(rest)) and (is_prose(sentence) or self._is_entry(start))
+
+    def _names_them(self, start: int, end: int) -> bool:
+        return _distance(self._surnames, start, end) == 0
+
+    def _is_entry(self, start: int) -> bool:
+        """Reference books leave out the subject: "Born in Leeds; educated at home"."""
+        return bool(_SUBJECTLESS.search(self._text, start, start + 40))
+
+    def _speaks_of_somebody(self, start: int, end: int) -> bool:
+        return bool(
+            _PRONOUN.search(self._text, start, end)
+            or (self._headed and _FIRST_PERSON.search(self._text, start, end))
+            or self._is_entry(start)
+            or (self._name.given and self._name.given[0] in self._folded[start:end])
+        )
 
 
 def _has_given_name(folded: str, start: int, name: PersonName) -> bool:
@@ -81,11 +127,3 @@ def _distance(anchors: list[int], start: int, end: int) -> float:
     index = bisect_left(anchors, start)
     to_next = max(anchors[index] - end + 1, 0) * _BEFORE if index < len(anchors) else float("inf")
     return min(start - anchors[index - 1], to_next) if index else to_next
-
-
-def _worth_parsing(sentence: str, names_them: bool) -> bool:
-    if sentence.count(" ") < 3:
-        return False
-    if _SUBJECTLESS.search(sentence, 0, 40):
-        return True
-    return (names_them or bool(_PRONOUN.search(sentence))) and is_prose(sentence)
