@@ -204,7 +204,15 @@ def layout_of(page: Page) -> Layout:
 
 @cache
 def _parser_version() -> str:
-    files = ("layout/*.py", "reading/parsing.py", "dependencies.py", "models.py", "roles/*.py")
+    files = (
+        "layout/*.py",
+        "reading/parsing.py",
+        "reading/meanings.py",
+        "dependencies.py",
+        "models.py",
+        "roles/*.py",
+        "senses/*.py",
+    )
     return digest(version("spacy"), source_digest(path for pattern in files for path in _NLP.glob(pattern)))
 
 

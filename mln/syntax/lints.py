@@ -20,9 +20,12 @@ def lint(program: Program, supplied: Collection[str] | None = None, outputs: Col
     derivations = program.all_derivations
     problems = [*_duplicates(program, derivations), *_predicates(program, derivations, supplied, outputs)]
     for rule in program.rules:
-        problems += [*_single_uses(rule), *_unknown_constants(program, rule.statement, rule.formula, rule.types)]
+        problems += [
+            *_single_uses(rule, program),
+            *_unknown_constants(program, rule.statement, rule.formula, rule.types),
+        ]
     for derivation in derivations:
-        problems += _single_uses(derivation)
+        problems += _single_uses(derivation, program)
         for part in (derivation.head, derivation.body):
             problems += _unknown_constants(program, derivation.statement, part, derivation.types)
     return sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line, problem.column))
@@ -32,7 +35,7 @@ def _warning(statement: Statement, code: str, message: str, at: int | None = Non
     return statement.problem(message, at, "warning", code)
 
 
-def _single_uses(rule: Rule | Derivation) -> Iterator[Problem]:
+def _single_uses(rule: Rule | Derivation, program: Program) -> Iterator[Problem]:
     """In a formula, a lone variable is often meant: it is suspect if it hangs a literal loose or resembles another."""
     roots = (rule.written,) if isinstance(rule, Rule) else (rule.head, rule.body)
     variables = [node for root in roots for node in tree.walk(root) if isinstance(node, Variable)]
@@ -49,7 +52,9 @@ def _single_uses(rule: Rule | Derivation) -> Iterator[Problem]:
         loose = home and all(uses[name] == 1 for name in tree.free_variables(home))
         concluded = isinstance(rule, Rule) and tree.operator_of(rule.written) == tree.IMPLIES
         concluded = concluded and variable.name in tree.free_variables(tree.parts_of(roots[0])[1])
-        if isinstance(rule, Derivation) or advice or loose or concluded:
+        # A scope gives the variable its values.
+        scoped = home and (program.definitions.get(home.predicate) or home).predicate in program.scopes
+        if isinstance(rule, Derivation) or advice or loose or (concluded and not scoped):
             message = f"{variable.name} is used only once{advice or f'; if that is meant, call it _{variable.name}'}"
             yield _warning(rule.statement, "single-use", message, variable.at)
 

@@ -119,7 +119,7 @@ class Document:
                 self.sentences.append(Sentence(len(self.sentences), tokens, start, block, parse, lexicon))
                 tokens += len(parse.words)
         for sentence in self.sentences:
-            sentence.is_prose = is_prose(self.text_of(sentence))
+            sentence.is_prose = bool(sentence.parse.heads) or is_prose(self.text_of(sentence))
 
     @property
     def places(self) -> int:

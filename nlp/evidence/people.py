@@ -49,6 +49,15 @@ def _could_be_name(sentence: Sentence, index: int) -> bool:
     )
 
 
+def _is_trade_surname(sentence: Sentence, first: int, index: int) -> bool:
+    """King, Cook and Taylor are surnames straight after a given name or its initial."""
+    follows_given = index == first + 1 or _is_initial(sentence.words[index - 1])
+    last = index + 1 >= len(sentence.words) or not sentence.capitalised[index + 1]
+    return (
+        follows_given and last and sentence.word(index).istitle() and "occupation" in sentence.listed(index, index + 1)
+    )
+
+
 def _past_suffix(sentence: Sentence, end: int) -> int:
     suffix = end + (sentence.word(end) == ",")
     return suffix + 1 if sentence.word(suffix).lower().rstrip(".") in SUFFIXES else end
@@ -107,7 +116,7 @@ class _Finder:
         end = first + 1
         while end - first < 5:
             joined = sentence.word(end) in PARTICLES or (sentence.word(end) == "-" and sentence.touches_next(end))
-            if not _could_be_name(sentence, end + joined):
+            if not (_could_be_name(sentence, end + joined) or _is_trade_surname(sentence, first, end)):
                 break
             end += 1 + joined
         part_of_body = end < len(sentence.words) and sentence.capitalised[end] and _BODY_LISTS & sentence.lists[end]

@@ -51,6 +51,9 @@ def find_phrases(document: Document, sentence: Sentence) -> None:
         elif "occupation" in lists and not _begins_body(sentence, end):
             while first and "occupation-modifier" in sentence.lists[first - 1] and claims.is_free(first - 1):
                 first -= 1
+            # In "Harbour University professor", the capitals belong to the name.
+            while first < end - 1 and first and sentence.capitalised[first] and not sentence.capitalised[end - 1]:
+                first += 1
             claims.claim(first, end, "JOB")
         elif "honorific" in lists and not _begins_body(sentence, end):
             claims.claim(first, end, "TITLE")

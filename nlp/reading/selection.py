@@ -25,7 +25,9 @@ _PRONOUN = re.compile(r"\b(?:[Hh]e|[Hh]is|[Ss]he|[Hh]er)\b")
 _FIRST_PERSON = re.compile(r"\b(?:I(?: am|'m|’m| was| have| \w+ed| work| teach| hold| went| got)|[Mm]y)\b")
 _SUBJECTLESS = re.compile(r"\b(?:[Bb]orn|[A-Za-z]+ed (?:in|at|from|to|as|by))\b")
 # Without a name, a date or a description in it, a sentence holds no value.
-_INFORMATIVE = re.compile(r" [A-Z]\w|\d{4}|\b(?:is|was|am|as|became|become|been|being|,) (?:\w+ )?(?:an?|the) ")
+_INFORMATIVE = re.compile(
+    r" [A-Z]\w|\d{4}|\b(?:is|was|am|as|became|become|been|being|,) (?:\w+ )?(?:an?|the) |(?:ored|ied) in "
+)
 
 
 class Passage(NamedTuple):
@@ -87,7 +89,9 @@ class _Page:
             return False
         is_list = len(words) > 12 and sum(word[0].islower() for word in words) < 0.3 * len(words)
         rest = sentence.replace(self._name.surname.title(), "")
-        return not is_list and bool(_INFORMATIVE.search(rest)) and (is_prose(sentence) or self._is_entry(start))
+        # The classifier takes a short sentence that is mostly names for a heading.
+        is_sentence = sentence[-1] == "." or is_prose(sentence) or self._is_entry(start)
+        return is_sentence and not is_list and any(map(str.islower, words)) and bool(_INFORMATIVE.search(rest))
 
     def _names_them(self, start: int, end: int) -> bool:
         return _distance(self._surnames, start, end) == 0
