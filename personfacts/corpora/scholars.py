@@ -52,6 +52,11 @@ class ScholarsSplit(Split):
         return {person["id"]: _labels(person) for people in self._people.values() for person in people}
 
 
+def plain_addresses(snippet: str) -> list[str]:
+    """The candidates that the email gold is scored over."""
+    return re.findall(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", snippet, re.ASCII)
+
+
 def _labels(person: dict[str, Any]) -> Labels:
     labels: dict[str, tuple[str, ...]] = {"gender": (person["gender"],)} if person.get("gender") else {}
     if "email" in person:
@@ -62,6 +67,6 @@ def _labels(person: dict[str, Any]) -> Labels:
 def _snippet_labels(person: Labels, snippet: str) -> Labels | None:
     """Gold addresses are plain, so they can label only a snippet that has a plain address."""
     labels = {attribute: values for attribute, values in person.items() if attribute != "email"}
-    if "email" in person and (addresses := re.findall(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", snippet, re.ASCII)):
+    if "email" in person and (addresses := plain_addresses(snippet)):
         labels["email"] = tuple(dict.fromkeys(found for found in addresses if found.lower() in person["email"]))
     return labels or None

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 
 from personfacts.errors import UserError
 from personfacts.evaluation.attribute_tables import attribute_tables
+from personfacts.evaluation.category_tables import category_tables
 from personfacts.evaluation.context import Evaluation
+from personfacts.evaluation.email_tables import email_tables
 from personfacts.evaluation.reporting import report_on
 from personfacts.evaluation.sections import Section
 from personfacts.outputs.folder import OutputFolder
@@ -12,6 +14,8 @@ from personfacts.outputs.folder import OutputFolder
 # Each gives nothing for a source that lacks its kind of gold.
 SECTION_MAKERS: list[Callable[[Evaluation], Iterable[Section]]] = [
     attribute_tables,
+    email_tables,
+    category_tables,
 ]
 
 

@@ -11,6 +11,7 @@ from personfacts.model import Page, Skipped
 from personfacts.pipeline import Progress, analyse_all, readable
 from personfacts.population.rows import load_categories
 from personfacts.rulebook import load_rulebook
+from personfacts.search.queries import QUERIES_FILE, write_query_words
 from personfacts.settings import Settings
 from personfacts.training.attributes import AttributeTraining
 from personfacts.training.fitting import LEARNERS
@@ -100,3 +101,6 @@ def _learn_population(pages: Sequence[Page], settings: Settings, learner: str, f
         weights = training.fit_all(learner)
         write_weights(path, weights)
         yield f"{path}: {len(weights.values):,} weights from {len(training.labelled):,} people"
+        if words := training.query_words():
+            write_query_words(settings.rules, words)
+            yield f"{settings.rules / QUERIES_FILE}: the query words for {', '.join(words)}"

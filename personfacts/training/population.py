@@ -1,6 +1,6 @@
 """Training the population step. It reads text alone, so no page is parsed for it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
@@ -12,13 +12,16 @@ from personfacts.inputs.pdf import as_text
 from personfacts.model import Page
 from personfacts.population.graph import SURE, build_graph
 from personfacts.population.rows import Row, load_categories, read_clues, row_of
+from personfacts.search.keywords import KeywordCounts
 from personfacts.settings import Settings
 from personfacts.training.fitting import LEARNERS, Fitter, Priors
 from personfacts.training.labels import UNLABELLED
 from personfacts.weights import Weights
 
 # The templates here have few constants, each seen often, so they need far less restraint than those over words.
-_PRIORS = Priors(template_l1=0.3, template_l2=1.0)
+PRIORS = Priors(template_l1=0.3, template_l2=1.0)
+# With fewer people for a value, its most telling word is a matter of chance.
+_LEAST_FOR_QUERY = 50
 
 
 def person_key(row: Row) -> str:
@@ -34,13 +37,14 @@ class PopulationTraining:
         people = defaultdict(list)
         for page in pages:
             people[page.name, page.person or page.id].append(page)
-        self.pages = [people[person] for person in sorted(people)]
+        grouped = [people[person] for person in sorted(people)]
+        self._texts = [list(_texts_of(own)) for own in grouped]
         self.rows = [
-            row_of(*person, read_clues(texts_of(own), self.categories))
-            for person, own in zip(sorted(people), self.pages, strict=True)
+            row_of(*person, read_clues(texts, self.categories))
+            for person, texts in zip(sorted(people), self._texts, strict=True)
         ]
         self.keys = [person_key(row) for row in self.rows]
-        self.gold = [self._gold_of(own) for own in self.pages]
+        self.gold = [self._gold_of(own) for own in grouped]
         self.graph = graph = build_graph(self.rows, self.categories)
         atoms = zip(graph.person.tolist(), graph.attribute, graph.value, strict=True)
         labels = [
@@ -54,10 +58,8 @@ class PopulationTraining:
     def labelled(self) -> list[str]:
         return [key for key, gold in zip(self.keys, self.gold, strict=True) if gold]
 
-    def fit(self, keys: Collection[str], without: Collection[str] = (), learner: str = LEARNERS[0]) -> Weights:
-        """The rules named in `without` get no weight."""
-        weights = self.fitter.fit(keys, lambda slot: slot[0] not in without, _PRIORS, learner)
-        return replace(weights, threshold=SURE)
+    def fit(self, keys: Collection[str], learner: str = LEARNERS[0]) -> Weights:
+        return replace(self.fitter.fit(keys, priors=PRIORS, learner=learner), threshold=SURE)
 
     def fit_all(self, learner: str = LEARNERS[0]) -> Weights:
         """From everybody with a label. The rules of an attribute that nobody is labelled for keep their weights."""
@@ -71,7 +73,26 @@ class PopulationTraining:
 
     def fit_further(self, learner: str = LEARNERS[0]) -> Weights:
         """From the stored weights, which move only as far as these people's labels ask."""
-        return self.fitter.fit(self.labelled, priors=_PRIORS, learner=learner, base=self.categories.step.weights)
+        return self.fitter.fit(self.labelled, priors=PRIORS, learner=learner, base=self.categories.step.weights)
+
+    def keyword_counts(self, attribute: str, people: Iterable[int]) -> KeywordCounts:
+        """The words in the pages of these people, by their label."""
+        return KeywordCounts(
+            (self.gold[person][attribute], page.name, text)
+            for person in people
+            if attribute in self.gold[person]
+            for page, text in self._texts[person]
+        )
+
+    def query_words(self) -> dict[str, list[str]]:
+        """The most telling word of each value, for the attributes whose every value has enough labelled people."""
+        words = {}
+        for attribute, values in self.categories.values.items():
+            sizes = Counter(gold.get(attribute) for gold in self.gold)
+            if all(sizes[value] >= _LEAST_FOR_QUERY for value in values):
+                ranked = self.keyword_counts(attribute, range(len(self.rows))).ranked()
+                words[attribute] = list(dict.fromkeys(word for value in values for word in ranked[value][:1]))
+        return words
 
     def _gold_of(self, pages: Iterable[Page]) -> dict[str, str]:
         """Where a person's pages agree on one of an attribute's values."""
@@ -87,7 +108,7 @@ class PopulationTraining:
         }
 
 
-def texts_of(pages: Iterable[Page]) -> Iterator[tuple[Page, str]]:
+def _texts_of(pages: Iterable[Page]) -> Iterator[tuple[Page, str]]:
     """The readable pages, each with its cleaned text."""
     for page in map(as_text, pages):
         if isinstance(page, Page):

@@ -1,0 +1,1 @@
+"""Smart queries, and the providers that answer them with snippets."""
