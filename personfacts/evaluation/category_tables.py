@@ -20,7 +20,7 @@ from personfacts.training.population import PRIORS, PopulationTraining
 
 _FOLDS = 5
 _SAME_NAME = "same-first-name"
-_NAME_RULES = ("listed-name", "recorded-name")
+_NAME_RULES = ("listed-name", "recorded-name", "recorded-last-name")
 _SHOWN_WORDS = 5
 
 

@@ -1,4 +1,4 @@
-"""One ground network, fitted again in several ways: without some rules, by another learner, or as a plain classifier."""
+"""One ground network, fitted again: without some rules, by another learner, or as a plain classifier."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy

@@ -66,11 +66,14 @@ class AttributeTraining:
         probabilities = probabilities_of(self.candidates, self.candidates.grounding.weights(weights.values), atoms)
         order = np.argsort(-probabilities[atoms & (labels >= 0)], kind="stable")
         right = np.cumsum(labels[atoms & (labels >= 0)][order])
+        # Labels of a later step's attributes, such as gender, are not this step's to find.
+        extracted = {attribute for _, attribute, _ in self.candidates.atoms}
         expected = sum(
             len(set(map(comparison_key, values)))
             for analysed in self.pages
             if analysed.page.name in wanted
-            for values in (analysed.page.labels or {}).values()
+            for attribute, values in (analysed.page.labels or {}).items()
+            if attribute in extracted
         )
         best = (2 * right / (np.arange(1, len(right) + 1) + expected)).max(initial=0.0)
         return round(float(best) / 2, 2) or 0.5
