@@ -27,7 +27,8 @@ def attribute_tables(evaluation: Evaluation) -> list[Section]:
         claimed = read_attribute_answers(evaluation.answers, sorted({name for name, _ in evaluation.gold}))
         scores = score_attributes(evaluation.gold, claimed)
         cases = [*answered_cases(scores, ()), *(Case(answer, "missed") for answer in scores.missed)]
-        return attribute_sections(scores, "Another system's answers.", {}, cases, evaluation.corpus)
+        method = "Answer files as given. The score is fair only if their system did not learn from these names."
+        return attribute_sections(scores, method, {}, cases, evaluation.corpus)
     validation, held_out = evaluation.validation, evaluation.held_out
     scores, judged = evaluation.score(held_out.facts), JudgedCandidates(evaluation)
     lost = sorted(losses(held_out, scores.missed), key=lambda loss: -(loss.probability or 0))

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
+from mln.network import Network
 from personfacts.attributes import probabilities_of
 from personfacts.evaluation.judging import HeldOut, with_network
 
@@ -14,7 +16,8 @@ from personfacts.evaluation.judging import HeldOut, with_network
 def effects(held_out: HeldOut, rules: Sequence[str]) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
     """For each rule, the atoms in its weighted formulas, and the atoms that are reported without it.
 
-    Nearly all factors are a single literal. Those are summed beforehand, into one factor for each atom.
+    Nearly all factors are a single literal. Those are summed beforehand, into one factor for each atom, and only
+    the components that a rule touches are solved again.
     """
     grounding, weights = held_out.candidates.grounding, held_out.ledger.weights
     network, atoms = grounding.network, grounding.network.atom_count
@@ -38,11 +41,21 @@ def effects(held_out: HeldOut, rules: Sequence[str]) -> Iterator[tuple[NDArray[n
         factor_slot=np.append(joint.factor_slot, np.full(atoms, len(weights))),
         factor_scale=np.append(joint.factor_scale, totals),
     )
+    component = _components(joint)
     for number in range(len(rules)):
         fired, reported = touched[[number]].toarray()[0], held_out.reported
         if fired.any():
             scales = np.append(joint.factor_scale, totals - shares[[number]].toarray()[0])
             candidates = with_network(held_out.candidates, replace(folded, factor_scale=scales), [])
             others = np.append(np.where(rule_of_slot == number, 0.0, weights), 1.0)
-            reported = probabilities_of(candidates, others) >= held_out.thresholds
+            reached = np.isin(component, component[fired])
+            reported = np.where(reached, probabilities_of(candidates, others, reached) >= held_out.thresholds, reported)
         yield fired, reported
+
+
+def _components(network: Network) -> NDArray[np.int32]:
+    """For each atom, a number that it shares with all those tied to it by factors or blocks."""
+    members = np.append(network.literals >> 1, network.block_atoms)
+    bounds = np.append(network.clause_start[network.factor_start], network.block_start[1:] + len(network.literals))
+    groups = csr_array((np.ones(len(members)), members, bounds), (len(bounds) - 1, network.atom_count))
+    return connected_components(groups.T @ groups, directed=False)[1]

@@ -28,6 +28,7 @@ class ReportData:
 
     def __init__(self, contents: Contents, sections: Sequence[Section], rulebook: Rulebook) -> None:
         self._contents, self._rulebook = contents, rulebook
+        self._given = {(page.name, page.person) for page in contents.inputs}
         self._facts: list[_Json] = []
         self._numbers: dict[object, int] = {}
         self._slots: dict[tuple[str, tuple[str, ...]], int] = {}
@@ -138,6 +139,7 @@ class ReportData:
             merges = own.merges.get(profile.person, ())
             return {
                 "person": profile.person,
+                "given": (profile.name, profile.person) in self._given,
                 "link": profile.link,
                 "associates": profile.associates[:8],
                 "pages": profile.pages[:_MOST_LISTED],

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 CHARACTERS_IN_ALL = 5_000_000
-_CONTEXT = 300
+_CONTEXT = 500
 
 
 def allowance(lengths: Sequence[int], total: int = CHARACTERS_IN_ALL) -> int:

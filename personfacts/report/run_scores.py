@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from personfacts import locations
 from personfacts.analysis import recall
-from personfacts.corpora import Corpus
+from personfacts.corpora import Corpus, is_corpus
 from personfacts.evaluation.attribute_scores import (
     answered_cases,
     attribute_sections,
@@ -51,7 +51,10 @@ def evaluate_command(sources: Sequence[str], data: Path | None, settings: Settin
     words = ["personfacts", "evaluate", shown_source(sources[0]) if len(sources) == 1 else "SOURCE"]
     words += ["--data", str(data)] if data else []
     words += ["--rules", str(settings.rules)] if settings.rules.resolve() != locations.RULES.resolve() else []
-    return f"{shlex.join(words)} --out DIR"
+    is_plain_corpus = len(sources) == 1 and is_corpus(sources[0]) and "--rules" not in words
+    return f"{shlex.join(words)} --out DIR" + (
+        f" (in a checkout: make evaluate CORPUS={sources[0]})" if is_plain_corpus else ""
+    )
 
 
 def scores_of_run(

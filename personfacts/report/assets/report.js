@@ -118,7 +118,7 @@ function pageText(page, chosen) {
   const others = page.facts.map((id) => data.facts[id]).filter((fact) => fact.start !== null);
   const apart = others.filter((fact) => !chosen || fact.end <= chosen.start || fact.start >= chosen.end);
   const spans = [...apart, ...(chosen ? [chosen] : [])].sort((a, b) => a.start - b.start);
-  const box = set(make(chosen ? "div.page-text" : "div.page-text.tall"), { tabIndex: 0, role: "region", ariaLabel: "The page's text" });
+  const box = set(make("div.page-text"), { tabIndex: 0, role: "region", ariaLabel: "The page's text" });
   let at = 0;
   const skipTo = (offset) => offset > at && box.append(make("span.gap", `${counted(offset - at, "character")} left out`));
   for (const part of page.parts) {
@@ -175,7 +175,7 @@ function evidenceOf(fact) {
   const page = pageOf(fact.name, fact.page);
   const where = page
     ? [make("div", make("p", make("b", titleOf(fact.name, fact.page)), " ", make("small", `page ${fact.page}`), " ", outcomeTag(fact)), make("p.soft", address(page.url))),
-       fact.start === null && make("p.soft", "The value has no place in this text."), pageText(page, fact.start === null ? null : fact)]
+       fact.start === null && make("p.soft", fact.kind === "inferred" ? "The value is inferred, so it has no place in this text." : "The value has no place in this text."), pageText(page, fact.start === null ? null : fact)]
     : fact.page && make("p.soft", `The text of page ${fact.page} is not in this report. `, outcomeTag(fact));
   const why = fact.reasons.length > 0 && [
     make("h3", `Why ${percent(fact.probability)} `, make("small", "each rule's contribution to the log-odds")),
@@ -226,7 +226,7 @@ function caseList(ids) {
 function pagePanel(name, id) {
   const page = pageOf(name, id);
   if (!page) return [heading(name, `page ${id}`), make("p.soft", "Its text is not in this report. See pages.jsonl.")];
-  return [heading(joined(name, `page ${id}`), titleOf(name, id)), make("p.soft", address(page.url)), pageText(page), make("h3", counted(page.facts.length, "fact")), caseList(page.facts)];
+  return [heading(joined(name, `page ${id}`), titleOf(name, id)), make("p.soft", address(page.url)), set(pageText(page), { className: "page-text tall" }), make("h3", counted(page.facts.length, "fact")), caseList(page.facts)];
 }
 
 function mergesPanel(name, profile) {
@@ -236,7 +236,7 @@ function mergesPanel(name, profile) {
   const item = (id) => make("li", make("b", link(id)), make("small", joined(`page ${id}`, pageOf(name, id)?.url)), (merges.get(id) ?? []).map(why));
   return [
     heading(joined(name, `person ${profile.person}`), `Why these ${counted(profile.pageCount, "page")} are one person`),
-    make("p.soft", profile.merges.length ? "Each page is joined to one other. The figures are contributions to the log-odds." : "The input gives them one person."),
+    make("p.soft", profile.given ? "The input gives them one person." : "Each page is joined to one other. The figures are contributions to the log-odds."),
     paged(make("ul.list"), profile.pages, item, 30),
     profile.pageCount > profile.pages.length && make("p.soft", "The other pages are in profiles.jsonl."),
   ];
