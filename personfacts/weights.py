@@ -56,11 +56,11 @@ def read_weights(path: Path) -> Weights:
     values: dict[Slot, float] = {}
     texts, names, threshold = {}, set(), 0.5
     rows = csv.reader(io.StringIO(html_to_unicode(None, path.read_bytes())[1], newline=""), dialect="excel-tab")
-    for row in rows:
-        # A spreadsheet pads every row to the longest.
-        while row and not row[-1]:
-            row.pop()
-        try:
+    try:
+        for row in rows:
+            # A spreadsheet pads every row to the longest.
+            while row and not row[-1]:
+                row.pop()
             match row:
                 case []:
                     continue
@@ -68,21 +68,21 @@ def read_weights(path: Path) -> Weights:
                     raise UserError(f"{path} was written by a later release of personfacts. Upgrade to read it.")
                 case ["@format", _]:
                     continue
-                case ["@threshold", probability]:
+                case ["@threshold", probability] if 0 <= float(probability) <= 1:
                     threshold = float(probability)
                 case ["@name", name]:
                     names.add(name)
                 case ["@text", rule, text]:
                     texts[rule] = text
-                case [rule, weight, *constants] if isfinite(float(weight)):
+                case [rule, weight, *constants] if isfinite(float(weight)) and not rule.startswith("@"):
                     values[rule, tuple(constants)] = float(weight)
                 case _:
                     raise ValueError
-        except ValueError:
-            raise UserError(
-                f"{path}, line {rows.line_num}: expected a rule's name, a tab and its weight, such as 1.25. "
-                "Correct the line, or write the file again with `personfacts learn`."
-            ) from None
+    except (ValueError, csv.Error):
+        raise UserError(
+            f"{path}, line {rows.line_num}: expected a rule's name, a tab and its weight, such as 1.25. "
+            "Correct the line, or write the file again with `personfacts learn`."
+        ) from None
     return Weights(values, texts, frozenset(names), threshold)
 
 

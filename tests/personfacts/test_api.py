@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import fsspec
 import pytest
@@ -8,6 +10,7 @@ import spacy
 import personfacts
 from personfacts import Fact, Page, UserError
 
+MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
 TEXT = "😀 Nora   Halvick was born in\tMalmo\u0308 in 1970.\n\n  She is a cel\xadlist."
 
 
@@ -58,3 +61,9 @@ def test_the_component_marks_facts_in_the_text_as_it_was_given():
     assert empty._.person_facts == []
     assert {fact["name"] for fact in other._.person_facts} == {"Tobias Wrenfield"}
     assert spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes())._.person_facts[0]["name"] == "Nora Halvick"
+
+
+@pytest.mark.parametrize("example", re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL))
+def test_the_examples_of_the_manual(example, capsys):
+    exec(example, {})
+    assert "birthplace Duluth" in capsys.readouterr().out

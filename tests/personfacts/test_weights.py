@@ -35,7 +35,10 @@ def test_as_a_spreadsheet_saves_it(path, encoding):
     assert read_weights(path) == WEIGHTS
 
 
-@pytest.mark.parametrize("line", ["rule", "rule\t1,5", "rule\tnan", "@threshold\thigh"])
+@pytest.mark.parametrize(
+    "line",
+    ["rule", "rule\t1,5", "rule\tnan", "@threshold\thigh", "@threshold\t34", pytest.param("x" * 200_000, id="long")],
+)
 def test_a_bad_line_is_named(tmp_path, line):
     (tmp_path / "w").write_text(f"@format\t1\n{line}\n")
     with pytest.raises(UserError, match="line 2"):
