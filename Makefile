@@ -3,7 +3,7 @@ OUT ?= out/$(CORPUS)
 DATA ?= $(wildcard ../shared/data)
 RULES ?= rules
 # The corpora that the shipped weights are learned from.
-TRAINING ?= weps2:train scholars:train,email
+TRAINING ?= weps1:train scholars:train,email
 PYTHON ?= python3
 
 BIN := .venv/bin

@@ -12,7 +12,7 @@ from personfacts.attributes import infer_facts
 from personfacts.cache import Cache, digest, folder_digest
 from personfacts.gazetteers import load_gazetteers
 from personfacts.model import CleanPage, Fact, InputPage, Skipped
-from personfacts.people_bridge import People, PeopleOptions, Sketch, find_people, sketch_pages
+from personfacts.people import People, PeopleOptions, Sketch, find_people, sketch_pages
 from personfacts.population import Clues, read_clues
 from personfacts.rulebook import load_rulebook
 from personfacts.screening import Screen
@@ -72,9 +72,7 @@ def name_people(names: Sequence[Sequence[Digest]], settings: Settings) -> list[t
         method=settings.method,
         kb=settings.kb,
         pairs=[pair for pages in names for pair in corrections.pairs_of(pages[0].clues.name)] if corrections else (),
-        cache=settings.cache,
         gazetteers=settings.gazetteers,
-        allow_private=settings.allow_private,
     )
     sketches = [page.sketch for pages in names for page in pages]
     found = find_people(sketches, load_rulebook(settings.rules).steps["people"], options)

@@ -2,7 +2,7 @@
 
 from mln.errors import did_you_mean
 from personfacts.errors import UserError
-from personfacts.people_bridge import METHODS
+from personfacts.people import METHODS
 from personfacts.population.rows import load_categories
 from personfacts.rulebook import load_rulebook
 from personfacts.settings import Settings

@@ -29,6 +29,7 @@ def learn(
     no_cache: NoCache = False,
 ) -> None:
     """Learn the rules' weights, the seeds and the threshold from labelled pages."""
+    from personfacts.corpora import is_corpus, open_corpus
     from personfacts.inputs.sources import read_sources
     from personfacts.training.learn import learn as learn_weights
 
@@ -36,10 +37,11 @@ def learn(
     if suggest:
         _suggest(sources, data, settings)
         return
+    corpora = [open_corpus(source, data) for source in sources if is_corpus(source)]
+    clusters = {name: gold for corpus in corpora for name, gold in corpus.clusters().items()}
     with progress_bars() as progress:
-        lines = list(
-            learn_weights(read_sources(sources, data=data, notify=note), settings, progress, _LEARNERS[method], fresh)
-        )
+        items = read_sources(sources, data=data, notify=note)
+        lines = list(learn_weights(items, settings, progress, _LEARNERS[method], fresh, clusters))
     print(*lines, sep="\n")
 
 

@@ -7,6 +7,7 @@ from personfacts.evaluation.attribute_tables import attribute_tables
 from personfacts.evaluation.category_tables import category_tables
 from personfacts.evaluation.context import Evaluation
 from personfacts.evaluation.email_tables import email_tables
+from personfacts.evaluation.people_tables import people_tables
 from personfacts.evaluation.reporting import report_on
 from personfacts.evaluation.sections import Section
 from personfacts.outputs.folder import OutputFolder
@@ -14,6 +15,7 @@ from personfacts.outputs.folder import OutputFolder
 # Each gives nothing for a source that lacks its kind of gold.
 SECTION_MAKERS: list[Callable[[Evaluation], Iterable[Section]]] = [
     attribute_tables,
+    people_tables,
     email_tables,
     category_tables,
 ]

@@ -23,7 +23,7 @@ def best_values(profile: Profile, facts: Iterable[Fact]) -> PersonAnswer:
             own[fact.attribute].append(fact)
     values = []
     for attribute, ranked in profile.attributes.items():
-        for best in ranked:
+        for best in (value for value in ranked if value.kind == "stated"):
             if support := [fact for fact in own[attribute] if fact.page in best.pages]:
                 fact = max(support, key=lambda f: (best.value in (f.value, f.normalized), f.probability, f.value))
                 values.append(Answer(fact.name, fact.page, attribute, fact.value))

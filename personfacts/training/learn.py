@@ -8,6 +8,8 @@ from personfacts.analysis import Analysed
 from personfacts.errors import UserError
 from personfacts.gazetteers import LISTED, SEEDS, load_gazetteers
 from personfacts.model import Page, Skipped
+from personfacts.people.comparison import QUERY as SAME_PERSON
+from personfacts.people.comparison import rules_about
 from personfacts.pipeline import Progress, analyse_all, readable
 from personfacts.population.rows import load_categories
 from personfacts.rulebook import load_rulebook
@@ -15,9 +17,11 @@ from personfacts.search.queries import QUERIES_FILE, write_query_words
 from personfacts.settings import Settings
 from personfacts.training.attributes import AttributeTraining
 from personfacts.training.fitting import LEARNERS
+from personfacts.training.people import Clusters, given_clusters, learn_people
 from personfacts.training.population import PopulationTraining
+from personfacts.training.privacy import LEAST_NAMES
 from personfacts.training.seeds import write_seeds
-from personfacts.weights import write_weights
+from personfacts.weights import Weights, write_weights
 from personfacts.workers import Workers
 
 _ADJUSTED = "{}: the weights learned from {:,} other {}, adjusted to these {:,}. --fresh starts from nothing."
@@ -35,10 +39,12 @@ def learn(
     progress: Progress = lambda *_: None,
     learner: str = LEARNERS[0],
     fresh: bool = False,
+    clusters: Clusters | None = None,
 ) -> Iterator[str]:
     """Yields a line on each file it has written. A step that the pages have no labels for keeps its weights.
 
     Unless `fresh`, a step whose weights were also learned from other names goes on from them, and so keeps that.
+    `clusters` is a corpus's gold on which pages are about one person, besides what the pages' `person` says.
     """
     rulebook = load_rulebook(settings.rules)
     pages = [item for item in items if isinstance(item, Page)]
@@ -47,6 +53,7 @@ def learn(
     learned = False
     for line in chain(
         _learn_attributes(stated, settings, progress, learner, fresh) if stated else (),
+        _learn_people(pages, {**given_clusters(pages), **(clusters or {})}, settings, progress, fresh),
         _learn_population(categorical, settings, learner, fresh) if categorical else (),
     ):
         learned = True
@@ -88,6 +95,26 @@ def _learn_attributes(
     if settings.gazetteers != locations.GAZETTEERS or settings.rules.resolve() == locations.RULES:
         write_seeds(settings.gazetteers / SEEDS, training.seeds[LISTED])
         yield f"{settings.gazetteers / SEEDS}: {sum(map(len, training.seeds[LISTED].values())):,} seeds"
+
+
+def _learn_people(
+    pages: Sequence[Page], gold: Clusters, settings: Settings, progress: Progress, fresh: bool
+) -> Iterator[str]:
+    step = load_rulebook(settings.rules).steps["people"]
+    own = [page for page in pages if page.name in gold and page.content is not None]
+    if len({page.name for page in own}) < LEAST_NAMES or not rules_about(step, SAME_PERSON):
+        return
+    with Workers(settings.jobs) as workers:
+        analysed = readable(analyse_all(own, settings, workers, progress))
+    if not (names := {page.page.name for page in analysed}):
+        return
+    others = 0 if fresh else step.weights.names_besides(names)
+    weights = learn_people(analysed, gold, settings, step.weights if others else Weights())
+    write_weights(step.weights_path, weights)
+    if others:
+        yield _ADJUSTED.format(step.weights_path, others, "names", len(names))
+    else:
+        yield f"{step.weights_path}: {len(weights.values):,} weights from the clusters of {len(names):,} names"
 
 
 def _learn_population(pages: Sequence[Page], settings: Settings, learner: str, fresh: bool) -> Iterator[str]:
