@@ -20,6 +20,7 @@ _ITERATIONS = 300
 _UNDAMPED_ITERATIONS = 20
 _DAMPING = 0.5
 _HARD_MARGIN = 100.0
+_SAFE_EXPONENT = 300.0
 
 
 class Beliefs(NamedTuple):
@@ -180,6 +181,43 @@ def _through_table(
     return log_partition
 
 
+def _through_pair(model: Model, clause: int, weight: float, step: float, beliefs: Beliefs, message: int) -> None:
+    """A sum-product update for a clause over two lone atoms, which is most factors of most networks."""
+    begin = model.clause_start[clause]
+    for side in range(2):
+        source, target = model.literals[begin + 1 - side], model.literals[begin + side]
+        incoming, own = (source >> 1) + model.variable_of[source >> 1], message + 2 - 2 * side
+        log_odds = model.bias[source >> 1] + beliefs.incoming[incoming + 1] - beliefs.incoming[incoming]
+        log_odds -= beliefs.messages[own + 1] - beliefs.messages[own]
+        holds = -log_odds if source & 1 else log_odds
+        if abs(holds) < _SAFE_EXPONENT and abs(weight) < _SAFE_EXPONENT:
+            odds = math.exp(holds)
+            failing = math.log((odds + math.exp(-weight)) / (odds + 1))
+        else:
+            failing = _either(holds, -weight, False) - _either(holds, 0.0, False)
+        for value in range(2):
+            fresh = (failing if value == target & 1 else 0.0) - max(failing, 0.0)
+            change = step * (fresh - beliefs.messages[message + 2 * side + value])
+            beliefs.messages[message + 2 * side + value] += change
+            beliefs.incoming[(target >> 1) + model.variable_of[target >> 1] + value] += change
+
+
+def _is_lone_pair(model: Model, clause: int, last: int) -> bool:
+    begin = model.clause_start[clause]
+    if model.clause_start[clause + 1] - begin != 2:
+        return False
+    one, other = model.literals[begin] >> 1, model.literals[begin + 1] >> 1
+    for atom in (one, other):
+        if model.variable_start[model.variable_of[atom] + 1] - model.variable_start[model.variable_of[atom]] > 1:
+            return False
+    return (
+        clause + 1 == last
+        or model.clause_start[clause + 2] - begin != 4
+        or model.literals[begin + 2] >> 1 != one
+        or model.literals[begin + 3] >> 1 != other
+    )
+
+
 def _belief(model: Model, beliefs: Beliefs, variable: int, value: int) -> float:
     return value_bias(model, variable, value) + beliefs.incoming[model.variable_start[variable] + variable + value]
 
@@ -198,6 +236,10 @@ def _pass(
     message = beliefs.message_start[component]
     clause, last = model.component_clauses[component], model.component_clauses[component + 1]
     while clause < last:
+        if step > 0 and not maximise and _is_lone_pair(model, clause, last):
+            _through_pair(model, clause, min(model.weight[clause], hard), step, beliefs, message)
+            clause, message = clause + 1, message + 4
+            continue
         scope = scratch.scope[: _list_scope(model, clause, scratch.scope)]
         place, entries = 0, 1.0
         for variable in scope:

@@ -7,8 +7,10 @@ import numpy as np
 
 from mln.inference.model import Model, atom_of_value, component_atoms, value_bias, value_count, violating_entries
 from mln.inference.ordering import Graph, Plan, make_plan, workspace
+from mln.inference.reduction import Reduction
 from mln.inference.schedule import Control, Schedule
 from mln.kernels import Array, kernel
+from mln.network import starts
 
 TOO_WIDE, SOLVED, IMPOSSIBLE = 0, 1, 2
 
@@ -32,9 +34,17 @@ class _Tables(NamedTuple):
     per_variable: Array
 
 
-def eliminate(model: Model, components: Array, schedule: Schedule, out: Array, *, maximise: bool, method: str) -> Array:
+def eliminate(
+    reduction: Reduction, components: Array, schedule: Schedule, out: Array, *, maximise: bool, method: str
+) -> Array:
     """Write marginals, or the best world, of the components that are narrow enough. Returns every status."""
+    model = reduction.model
     atoms = np.diff(component_atoms(model))
+    joint = np.zeros(len(atoms), np.int64)
+    if method == "enumerate":
+        # Auxiliary atoms come last in a component. They follow from the others, so they are no part of a world.
+        is_own = reduction.source[model.variable_start[:-1]] < reduction.network.atom_count
+        joint = np.diff(starts(is_own)[model.component_variables])
     budgets = np.minimum(MOST_ENTRIES, 2 << np.minimum(atoms, 32))
     if method == "auto":
         budgets = np.minimum(budgets, CHEAP_ENTRIES + CHEAP_ENTRIES_PER_ATOM * atoms)
@@ -45,7 +55,6 @@ def eliminate(model: Model, components: Array, schedule: Schedule, out: Array, *
         clauses = int((model.component_clauses[batch + 1] - model.component_clauses[batch]).max())
         sizes = (room, variables, variables, variables, clauses, variables)
         scratch = _Tables(np.empty(room), np.empty(room // 2 + 1), *(np.empty(size, np.int32) for size in sizes))
-        joint = method == "enumerate"
         _eliminate(model, batch, budgets, joint, maximise, *workspace(variables), scratch, control, out, status)
 
     schedule.run("exact inference", model, components, solve)
@@ -178,7 +187,7 @@ def _eliminate(
     model: Model,
     batch: Array,
     budgets: Array,
-    joint: bool,
+    joint: Array,
     maximise: bool,
     plan: Plan,
     graph: Graph,
@@ -191,7 +200,7 @@ def _eliminate(
         first = model.component_variables[component]
         count = model.component_variables[component + 1] - first
         budget = min(budgets[component], _ENTRIES_WHEN_STOPPED * count) if control.stop[0] else budgets[component]
-        if not make_plan(model, component, joint, budget, plan, graph):
+        if not make_plan(model, component, joint[component], budget, plan, graph):
             continue
         _link(model, component, plan, scratch)
         for step in range(count):

@@ -103,8 +103,8 @@ def _connect_all(graph: Graph, scope: Array, first: int) -> None:
             _connect(graph, scope[index] - first, other - first)
 
 
-def make_plan(model: Model, component: int, joint: bool, budget: int, plan: Plan, graph: Graph) -> bool:
-    """Plan tables of at most `budget` entries in all. With `joint`, the first table lists every world."""
+def make_plan(model: Model, component: int, joint: int, budget: int, plan: Plan, graph: Graph) -> bool:
+    """Plan tables of at most `budget` entries in all. The first `joint` variables share one table."""
     first = model.component_variables[component]
     count = model.component_variables[component + 1] - first
     # Each edge doubles some table, which bounds the edges that the budget can afford.
@@ -118,10 +118,9 @@ def make_plan(model: Model, component: int, joint: bool, budget: int, plan: Plan
     for variable in range(count):
         graph.degree[variable], graph.first_link[variable], plan.step_of[variable] = 0, -1, -1
         plan.scopes[variable] = first + variable
-    if joint:
-        if count > WIDEST:
-            return False
-        _connect_all(graph, plan.scopes[:count], first)
+    if joint > WIDEST:
+        return False
+    _connect_all(graph, plan.scopes[:joint], first)
     for clause in range(model.component_clauses[component], model.component_clauses[component + 1]):
         size = 0
         for literal in model.literals[model.clause_start[clause] : model.clause_start[clause + 1]]:

@@ -11,6 +11,7 @@ from mln.inference.errors import InferenceError
 from mln.inference.feasibility import Infeasible, make_feasible
 from mln.inference.model import Model, all_components, component_atoms
 from mln.inference.moves import SLICE_WEIGHT
+from mln.inference.reduction import Reduction
 from mln.inference.results import Marginals, MostProbable
 from mln.inference.sampling import run_length, sample
 from mln.inference.schedule import Control, Progress, Schedule
@@ -50,7 +51,7 @@ def marginals(
     with reduced(network, checked_weights(network, weights)) as reduction:
         model = reduction.model
         out, twin = np.zeros(len(model.bias)), find_twins(model)
-        rest = _solve_by_tables(model, twin, schedule, method, out, maximise=False)
+        rest = _solve_by_tables(reduction, twin, schedule, method, out, maximise=False)
         error, converged = 0.0, True
         if len(rest) and method == "bp":
             if (model.weight == np.inf).any():  # Messages cannot tell that hard clauses contradict each other.
@@ -93,7 +94,7 @@ def most_probable(
     with reduced(network, weights) as reduction:
         model = reduction.model
         out, twin = np.zeros(len(model.bias)), find_twins(model)
-        rest = _solve_by_tables(model, twin, schedule, method, out, maximise=True)
+        rest = _solve_by_tables(reduction, twin, schedule, method, out, maximise=True)
         exact = len(rest) == 0
         if len(rest):
             if method in ("enumerate", "eliminate") and not schedule.stopped:
@@ -123,13 +124,13 @@ def _seed(seed: int) -> int:
 
 
 def _solve_by_tables(
-    model: Model, twin: Array, schedule: Schedule, method: str, out: Array, *, maximise: bool
+    reduction: Reduction, twin: Array, schedule: Schedule, method: str, out: Array, *, maximise: bool
 ) -> Array:
     """Solve exactly what the method allows, and return the other components, one for each set of twins."""
-    distinct = np.flatnonzero(twin == all_components(model))
+    distinct = np.flatnonzero(twin == all_components(reduction.model))
     if method not in _BY_TABLES:
         return distinct
-    status = eliminate(model, distinct, schedule, out, maximise=maximise, method=method)
+    status = eliminate(reduction, distinct, schedule, out, maximise=maximise, method=method)
     if (status == IMPOSSIBLE).any():
         raise Infeasible(int((status == IMPOSSIBLE).argmax()))
     return distinct[status[distinct] == TOO_WIDE]

@@ -100,6 +100,13 @@ def test_a_long_chain_with_a_hub_is_solved_exactly():
     assert result.probabilities == pytest.approx(0.5, abs=1e-9)
 
 
+def test_auxiliary_atoms_do_not_count_against_enumeration():
+    chains = [[[pos(atom), 2 * atom + 2 + (signs >> atom & 1)] for atom in range(7)] for signs in range(5)]
+    network = Network.from_factors(8, [(0, clauses) for clauses in chains])
+    expected = true_marginals(network, [1.0])
+    assert marginals(network, [1.0], "enumerate").probabilities == pytest.approx(expected, abs=1e-9)
+
+
 def test_auto_picks_a_method_for_each_component():
     wide, weights = dense_network(0)
     result = marginals(Network.concatenate([wide, Network.from_factors(1, [(0, [[pos(0)]])])]), weights)
