@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterable
 
 from personfacts.errors import UserError
 from personfacts.evaluation.attribute_tables import attribute_tables
+from personfacts.evaluation.category_tables import category_tables
 from personfacts.evaluation.context import Evaluation
+from personfacts.evaluation.email_tables import email_tables
 from personfacts.evaluation.links import link_tables
+from personfacts.evaluation.people_tables import people_tables
 from personfacts.evaluation.reporting import report_on
 from personfacts.evaluation.sections import Section
 from personfacts.outputs.folder import OutputFolder
@@ -14,6 +17,9 @@ from personfacts.outputs.folder import OutputFolder
 SECTION_MAKERS: list[Callable[[Evaluation], Iterable[Section]]] = [
     attribute_tables,
     link_tables,
+    people_tables,
+    email_tables,
+    category_tables,
 ]
 
 
