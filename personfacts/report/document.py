@@ -123,7 +123,7 @@ def _headlines(sections: Mapping[str, Section]) -> list[_Headline]:
 
     spread = f"95% interval {ours['F low']:.1f}–{ours['F high']:.1f}" if ours["F low"] is not None else ""
     headlines = [
-        _Headline("F", f"{ours['F']:.1f}", "; ".join(filter(None, [spread, against("F")]))),
+        _Headline("Attribute F", f"{ours['F']:.1f}", "; ".join(filter(None, [spread, against("F")]))),
         _Headline("Precision", f"{ours['precision']:.1f}", against("precision")),
         _Headline("Recall", f"{ours['recall']:.1f}", against("recall")),
     ]

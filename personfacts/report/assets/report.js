@@ -6,6 +6,11 @@ const rules = new Map(data.rules.map((rule) => [rule.name, rule]));
 const pagesOfName = new Map(data.names.map((entry) => [entry.name, new Map(entry.pages.map((p) => [p.id, p]))]));
 const pageOf = (name, id) => pagesOfName.get(name)?.get(id);
 const LABELS = new Map([["dateofbirth", "born"], ["othername", "other name"]]);
+const NOT_RULES = new Map([
+  ["correction", "The corrections file says so."],
+  ["given-person", "The input gives both pages the same person."],
+  ["random-walk", "The pages are close in the graph of their attributes and social links."],
+]);
 const OUTCOMES = { right: "right", wrong: "wrong", missed: "missed", rejected: "rightly left out" };
 
 function make(selector, ...children) {
@@ -151,7 +156,7 @@ function quotation(fact) {
 
 function ruleSource(name) {
   const rule = rules.get(name);
-  return rule ? make("div.source", make("p", rule.about), make("pre", rule.text)) : make("p.source.soft", "This is not a rule in the rule files.");
+  return rule ? make("div.source", make("p", rule.about), make("pre", rule.text)) : make("p.source.soft", NOT_RULES.get(name) ?? "This is not a rule in the rule files.");
 }
 
 function reasonsList({ reasons, others, rest, attribute }) {
@@ -166,7 +171,7 @@ function reasonsList({ reasons, others, rest, attribute }) {
   const rows = reasons.map(([slot, share]) => {
     const [name, evidence] = data.slots[slot];
     const label = make("span", make("span.rule", name), " ", make("small", joined(evidence.filter((_, index) => index !== evidence.indexOf(attribute)))));
-    return make("details.reason", make("summary", label, make("small.place", rules.get(name)?.place), measure(share)), ruleSource(name));
+    return make("details.reason", make("summary", label, make("small.place", rules.get(name)?.place), measure(share || rules.has(name) ? share : null)), ruleSource(name));
   });
   return make("div", rows, others > 0 && make("div.reason.rest", make("small", counted(others, "smaller contribution")), make("small.place"), measure(rest)));
 }
@@ -357,7 +362,9 @@ addEventListener("hashchange", () => {
   closePanel();
   route();
   focused.focus({ preventScroll: true });
-  scrollTo(0, 0);
+  const table = byId(`table-${location.hash.split("/")[1]}`);
+  table?.focus({ preventScroll: true });
+  table ? table.scrollIntoView() : scrollTo(0, 0);
 });
 route();
 document.body.classList.add("ready");

@@ -104,7 +104,7 @@ def test_it_works_by_keyboard(visit, evaluated):
     page = visit(evaluated)
 
     def tab_to(selector):
-        for _ in range(40):
+        for _ in range(80):
             page.keyboard.press("Tab")
             if page.evaluate("selector => document.activeElement.matches(selector)", selector):
                 return page.locator(":focus").text_content()

@@ -57,6 +57,17 @@ def test_extract_scores_training_names_only_by_cached_folds(command, evaluated, 
     assert scores_in(out)["by_name"] == scores_in(tmp_path / "folds")["by_name"] != scores_in(evaluated)["by_name"]
 
 
+def test_folds_that_learned_one_attribute_do_not_fill_the_profiles(command, data_of, tmp_path):
+    demo = shutil.copytree(locations.CORPORA / "demo", tmp_path / "demo")
+    rows = list(map(json.loads, (demo / "pages.jsonl").read_text().splitlines()))
+    lines = (json.dumps(row | {"labels": {"occupation": row["labels"]["occupation"]}}) for row in rows)
+    (demo / "pages.jsonl").write_text("\n".join(lines))
+    command("evaluate", demo / "pages.jsonl", "--folds", 4, "--out", tmp_path / "out")
+    schools = [fact for fact in data_of(tmp_path / "out")["facts"] if fact["attribute"] == "school"]
+    assert schools
+    assert all(fact["reasons"] and fact["probability"] != 0.5 for fact in schools)
+
+
 def test_a_suppressed_name_is_nowhere_in_the_report(command, tmp_path):
     (tmp_path / "suppress.txt").write_text("Kwame Osterley\n")
     command("extract", "demo", "--suppress", tmp_path / "suppress.txt", "--out", tmp_path / "out")
