@@ -83,10 +83,13 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--cold", action="store_true", help="Also time a run that starts from the pages alone.")
     given = parser.parse_args()
+    # An installed package has its bytecode.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as folder:
         rules, out = Path(folder, "rules"), str(Path(folder, "out"))
         options = ["--rules", str(rules), *(["--data", given.data] if given.data else [])]
         timed("init", str(rules))
+        timed("check", "--rules", str(rules))
         print(f"{'seconds':52} {'clock':>6} {'most':>6} {'CPU':>6} {'most':>6}")
         for flag in ("--no-examples", "--examples"):
             report(f"check {flag}", [timed("check", "--rules", str(rules), flag) for _ in range(given.repeats)])

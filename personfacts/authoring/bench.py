@@ -94,7 +94,7 @@ class Bench:
         if missing := {name: types for name, types in step.types.items() if self._types.get(name) != types}:
             self._tables |= batch_tables(self.pages, missing)
             self._types |= missing
-        return mln.Database(step.program, self._tables | self._seeds())
+        return mln.Database(step.program, self._tables | self._seeds(), threads=self.settings.jobs)
 
     @cached_property
     def privacy(self) -> Privacy:

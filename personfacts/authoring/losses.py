@@ -81,7 +81,8 @@ class Tracer:
     def span_of(self, atom: int) -> Span | None:
         page, attribute, value = self._held_out.candidates.atoms[atom]
         found = self._held_out.candidates.spans.get((page_constant(page), attribute, value))
-        return found and found[:2]
+        # An address that is only a link's target has no place in the text.
+        return found[:2] if found and found[0] >= 0 else None
 
     def trace(self, answer: Answer) -> Loss:
         analysed = self._pages.get((answer.name, answer.page))

@@ -58,6 +58,9 @@ class Material:
 
     @cached_property
     def items(self) -> Sequence[Page | Skipped]:
+        corpus = self.measure.corpus
+        if corpus and self.name in corpus.names:
+            return list(corpus.pages(self.name))
         return list(read_sources(self.source, self.name, self.data))
 
     @cached_property

@@ -1,5 +1,6 @@
 """What the commands that look into a source or a run share."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -28,6 +29,8 @@ def opened(
     """Options that are not given are those of the run, if the source is one."""
     from personfacts.authoring.material import open_material
 
+    # Pages and candidates are millions of small tuples with no cycles, and looking for some takes a third of the time.
+    gc.set_threshold(200_000, 50, 50)
     material = open_material(source, data, name, note, _Progress())
     chosen = material.defaults | {key: value for key, value in given.items() if value is not None}
     return material, settings_from(no_cache, **chosen)

@@ -9,6 +9,7 @@ import mln
 from personfacts.analysis import Analysed, page_constant
 from personfacts.cache import Cache, digest, source_digest
 from personfacts.evaluation.judging import UNSEEN, Group
+from personfacts.gazetteers import load_gazetteers
 from personfacts.rulebook import Step
 from personfacts.settings import Settings
 from personfacts.signatures import Signatures
@@ -19,8 +20,9 @@ class FoldCache:
 
     def __init__(self, pages: Sequence[Analysed], step: Step, settings: Settings) -> None:
         self._cache = Cache(settings.cache, "folds")
+        seeds = repr(load_gazetteers(settings.gazetteers).seeds)
         parts = (digest(page_constant(a.page), repr(a.page.labels), a.packed) for a in pages)
-        self._key = digest(_learner_version(), Signatures(step.program).whole, *sorted(parts))
+        self._key = digest(_learner_version(), Signatures(step.program).whole, seeds, *sorted(parts))
 
     def get(self, *request: object) -> list[Group] | None:
         """`request` is whatever else the fit depends on."""

@@ -66,7 +66,7 @@ class CrossValidation:
         groups = self.stored(without, **options)
         if groups is None:
             groups = [
-                Group(label, fold, self.training.fit(label, without, **options), self.training.seeds[label])
+                Group(label, fold, self.training.fit(label, without, **options), self.training.seed_sets[label])
                 for label, fold in self.folds.items()
             ]
             self._cache.put(groups, self.folds, sorted(without), options)

@@ -8,6 +8,7 @@ import numpy as np
 
 from personfacts.analysis import Analysed
 from personfacts.attributes import ground_candidates, open_database, probabilities_of
+from personfacts.evaluation.judging import slot_weights
 from personfacts.gazetteers import LISTED, Gazetteers, seed_rows
 from personfacts.rulebook import Step
 from personfacts.scoring.attributes import comparison_key
@@ -27,7 +28,8 @@ class AttributeTraining:
     """The pages, grounded once for every fit.
 
     `training_sets` names each set of names that will be learned from. Each gets seeds of its own, learned from those
-    names alone; the seeds in the gazetteers go by `LISTED`, unless that is one of the sets.
+    names alone, plus any that were written by hand. The seeds in the gazetteers go by `LISTED`, unless that is one of
+    the sets.
     """
 
     def __init__(
@@ -41,10 +43,13 @@ class AttributeTraining:
         privacy = Privacy(pages, gazetteers.lexicon)
         counts = SeedCounts(pages, privacy)
         self.seeds = {label: counts.seeds(names) for label, names in training_sets.items()}
-        seeds = {LISTED: gazetteers.seeds, **self.seeds}
-        with open_database(
-            pages, step, {"Seed": [row for item in seeds.items() for row in seed_rows(*item)]}
-        ) as database:
+        written = gazetteers.written_seeds
+        self.seed_sets = {LISTED: gazetteers.seeds} | {
+            label: {a: (*learned.get(a, ()), *written.get(a, ())) for a in sorted({*learned, *written})}
+            for label, learned in self.seeds.items()
+        }
+        rows = [row for item in self.seed_sets.items() for row in seed_rows(*item)]
+        with open_database(pages, step, {"Seed": rows}) as database:
             self.candidates = ground_candidates(database, pages)
         atoms = self.candidates.atoms
         labels = labels_of(self.candidates)
@@ -63,7 +68,7 @@ class AttributeTraining:
         """For calibrated probabilities, F is highest from half of that F upwards (Lipton and others, 2014)."""
         labels, wanted = self.fitter.labels, set(names)
         atoms = self.fitter.atoms_of(names)
-        probabilities = probabilities_of(self.candidates, self.candidates.grounding.weights(weights.values), atoms)
+        probabilities = probabilities_of(self.candidates, slot_weights(self.candidates, weights), atoms)
         order = np.argsort(-probabilities[atoms & (labels >= 0)], kind="stable")
         right = np.cumsum(labels[atoms & (labels >= 0)][order])
         # Labels of a later step's attributes, such as gender, are not this step's to find.

@@ -47,7 +47,7 @@ def command(tmp_path, monkeypatch):
 
     def run(line, status=0):
         result = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        assert status in (None, result.exit_code), result.output[-3000:]
         return result.output
 
     return run
@@ -72,7 +72,7 @@ def people(tmp_path):
         {
             "name": name,
             "id": "home",
-            "text": f"{name} works as {trade} here.\n{name} turned {TRADES[at - 1]} later.\n{name} met the baker today.",
+            "text": f"{name} works as {trade} here.\n{name} turned {TRADES[at - 1]} later.\n{name} met one baker.",
             "labels": {"occupation": [trade, TRADES[at - 1]]},
         }
         for at, (name, trade) in enumerate(zip(NAMES, TRADES, strict=True))

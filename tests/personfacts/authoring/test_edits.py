@@ -17,7 +17,7 @@ from personfacts.settings import Settings
 from personfacts.training.fitting import Fitter
 from personfacts.weights import name_digest
 
-TURNED = '// turned: x\n{} Candidate(d, e, "occupation", m, x) ^ Before(m, "{}", _) => Occupation(d, e, x)'
+TURNED = '// turned: x\n{}Candidate(d, e, "occupation", m, x) ^ Before(m, "{}", _) => Occupation(d, e, x)'
 TEMPLATE = "// after: x\nCandidate(d, e, +a, m, x) ^ After(m, +w, _) => Fact(d, e, +a, x)"
 
 
@@ -34,13 +34,13 @@ def material(people, tmp_path):
 def test_diff_of_rule_folders_and_of_runs(command, add_rules, people, tmp_path):
     shutil.copytree(tmp_path / "rules", tmp_path / "old")
     command("extract people.jsonl --rules rules --out before --jobs 1")
-    add_rules(TURNED.format(4, "turned") + "\n" + TURNED.format(4, "the").replace("turned", "the"))
+    add_rules(TURNED.format("4 ", "turned") + "\n" + TURNED.format("4 ", "one").replace("turned", "one"))
     command("extract people.jsonl --rules rules --out after --jobs 1")
     for line in ("diff old rules --on people.jsonl --jobs 1", "diff before after"):
         output = " ".join(command(line).split())
         assert "F 66.7 → 80.0 (+13.33, 95% interval +13.33 to +13.33)" in output
         assert "turned 6 0" in output
-        assert "the 0 6" in output
+        assert "one 0 6" in output
     assert "6 lost, right" in command("diff rules old --on before")
 
 
@@ -48,11 +48,11 @@ def test_each_edit_gives_what_a_fresh_start_gives(add_rules, settings, material)
     session = Session(material)
     edits = [
         "",
-        TURNED.format(4, "turned"),
-        TURNED.format(1, "turned"),
-        TURNED.format("", "the"),
+        TURNED.format("4 ", "turned"),
+        TURNED.format("1 ", "turned"),
+        TURNED.format("", "one"),
         TEMPLATE,
-        'Cued(m) :- Before(m, "the", _)\n// c: x\n3 Candidate(d, e, _, m, x) ^ Cued(m) => Occupation(d, e, x)',
+        'Cued(m) :- Before(m, "one", _)\n// c: x\n3 Candidate(d, e, _, m, x) ^ Cued(m) => Occupation(d, e, x)',
         'Cued(m) :- Before(m, "turned", _)\n// c: x\n3 Candidate(d, e, _, m, x) ^ Cued(m) => Occupation(d, e, x)',
         'Offer(m, "occupation") :- Before(m, "^", _)\n' + TEMPLATE,
         "",
@@ -73,7 +73,7 @@ def test_only_the_edited_rule_is_grounded_again(add_rules, settings, material, m
     asked, ground = [], mln.Database.ground
     monkeypatch.setattr(mln.Database, "ground", lambda *given: asked.append(given[2]) or ground(*given))
     for weight in (4, 5):
-        add_rules(TURNED.format(weight, "turned"))
+        add_rules(TURNED.format(f"{weight} ", "turned"))
         session.judge(settings)
     assert asked == [{"turned"}]
 
@@ -135,9 +135,9 @@ def test_watch_reports_each_save_and_outlives_a_mistake(add_rules, settings, mat
         watch.on_save(next(saved))
         return "\n".join(shown)
 
-    assert "did you mean Before?" in save(TURNED.format(4, "turned").replace("Before", "Befor"))
-    assert "F 66.7 → 100.0" in save(TURNED.format(4, "turned"))
-    output = save(TURNED.format(4, "turns").replace("x\n", 'x\n// yes: "Ada Lovelace turned poet."\n', 1))
+    assert "did you mean Before?" in save(TURNED.format("4 ", "turned").replace("Before", "Befor"))
+    assert "F 66.7 → 100.0" in save(TURNED.format("4 ", "turned"))
+    output = save(TURNED.format("4 ", "turns").replace("x\n", 'x\n// yes: "Ada Lovelace turned poet."\n', 1))
     assert "6 lost, right" in output
     assert "Since the start: +0.00" in output
     assert "turned does not fire" in output

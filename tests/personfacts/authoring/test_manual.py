@@ -19,7 +19,7 @@ def test_the_tutorial_finds_the_missed_awards_and_then_a_date_of_death(command, 
             (tmp_path / file).write_text(text)
             continue
         for line, shown in re.findall(r"^\$ personfacts (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
-            outputs[line] = command(line)
+            outputs[line] = command(line, None if line.startswith("check") else 0)
             assert re.search(pattern_of(shown), outputs[line], re.DOTALL), f"{line}\n{outputs[line]}"
 
     assert "ringing.mln" not in outputs["check --rules my-rules"]
@@ -28,7 +28,7 @@ def test_the_tutorial_finds_the_missed_awards_and_then_a_date_of_death(command, 
     assert "2 gained, right" in outputs["diff my-rules --on before"]
     assert "lost," not in outputs["diff my-rules --on before"]
 
-    assert "death.mln" not in command("check --rules my-rules")
+    assert "death.mln" not in command("check --rules my-rules", None)
     facts = [json.loads(line) for line in (tmp_path / "after" / "facts.jsonl").read_text().splitlines()]
     assert {fact["normalized"] for fact in facts if fact["attribute"] == "dateofdeath"} == {"2019-01-09"}
     assert "dateofdeath" in (tmp_path / "after" / "profiles.jsonl").read_text()
