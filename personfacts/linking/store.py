@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import IO, cast
 
 from personfacts.errors import UserError
 
@@ -42,7 +43,7 @@ def _load(path: Path, _modified: int) -> Select:
             # The parsers refuse a byte order mark, which editors on Windows write.
             if file.read(3) != b"\xef\xbb\xbf":
                 file.seek(0)
-            store.bulk_load(file, syntax, base_iri=path.resolve().as_uri())
+            store.bulk_load(cast(IO[bytes], file), syntax, base_iri=path.resolve().as_uri())
     except (SyntaxError, OSError, EOFError) as error:
         raise UserError(f"--kb {path} cannot be read as {syntax.name} in UTF-8: {error}") from None
 

@@ -17,6 +17,8 @@ from personfacts.people.partition import Join, Links, Partition
 from personfacts.people.views import Floats
 from personfacts.weights import Slot, Weights
 
+Reasons = dict[Join, tuple[float, tuple[Reason, ...]]]
+
 # In a cluster of this many pages, a page's partners may all lie inside, so it looks for a few more outside.
 _CROWDED = PARTNERS // 2
 _FURTHER_PARTNERS = 8
@@ -31,7 +33,7 @@ class Grouping:
 
     people: Sequence[Sequence[int]]
     joins: Sequence[Join]
-    reasons: Mapping[Join, tuple[float, tuple[Reason, ...]]]
+    reasons: Reasons
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Clustering:
 
 def group_by_rules(comparer: Comparer, corrections: Sequence[PairCorrection]) -> Grouping:
     found = cluster_by_rules(comparer, first_comparison(comparer), comparer.step.weights, corrections)
-    reasons, start = {}, 0
+    reasons, start = Reasons(), 0
     for comparison in found.comparisons:
         end = start + len(comparison.first)
         probabilities = found.links.probability[start:end]
@@ -93,7 +95,7 @@ def cluster_by_rules(
         if not (new := ~np.isin(first * count + second, links.first * count + links.second)).any():
             break
         comparisons.append(comparer.compare(first[new], second[new]))
-        links = Links(*map(np.concatenate, zip(links, weigh(comparisons[-1], weights.values, without), strict=True)))
+        links = Links._make(map(np.append, links, weigh(comparisons[-1], weights.values, without)))
         people, joins = cluster(batch, links, weights.threshold, corrections)
     return Clustering(people, joins, comparisons, links)
 

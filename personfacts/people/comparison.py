@@ -56,7 +56,8 @@ class Comparer:
         with mln.Database(self.step.program, evidence) as database:
             grounding = database.ground([QUERY], [rule.name for rule in rules_about(self.step, QUERY)])
         atoms = grounding.atoms[QUERY]
-        return Comparison(*(atoms.column(index).to_numpy().astype(np.int64) for index in (0, 1)), grounding)
+        first, second = (atoms.column(index).to_numpy().astype(np.int64) for index in (0, 1))
+        return Comparison(first, second, grounding)
 
     def evidence_of(self, rule: Rule, first: Numbers, second: Numbers) -> list[tuple[str, ...]]:
         """For each pair, the terms or values that the rule found on both pages."""

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from personfacts.inputs.corrections import PairCorrection
 from personfacts.model import Reason
 from personfacts.people.batch import Numbers
-from personfacts.people.by_rules import Grouping
+from personfacts.people.by_rules import Grouping, Reasons
 from personfacts.people.comparison import Comparer
 from personfacts.people.partition import Join, Partition
 from personfacts.people.similarity import Measure, measures_of
@@ -132,9 +132,7 @@ def _bic(clusters: Sequence[Floats]) -> float:
     return likelihood - len(clusters) * (dimensions + 1) / 2 * log(count)
 
 
-def _reasons(
-    closeness: Mapping[Join, float], views: Mapping[str, View]
-) -> dict[Join, tuple[float, tuple[Reason, ...]]]:
+def _reasons(closeness: Mapping[Join, float], views: Mapping[str, View]) -> Reasons:
     first, second = np.array([join[:2] for join in closeness], np.int64).reshape(-1, 2).T
     shared = zip(*(view.shared(first, second) for view in views.values()), strict=True)
     return {

@@ -1,4 +1,4 @@
-"""From the probabilities of pairs to people: clusters that are consistent by construction, with no transitivity rule."""
+"""From the probabilities of pairs to people: clusters, consistent by construction, with no transitivity rule."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -83,7 +83,7 @@ def _short_forms(attribute: str, key: str, value: str) -> Iterator[str]:
 
 def _join_misspelt(leader: dict[str, str]) -> None:
     """Values that differ by one letter, inside one long word."""
-    alike = defaultdict(list)
+    alike: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
     for key in leader:
         words = key.split()
         for index, word in enumerate(words):

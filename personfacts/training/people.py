@@ -52,8 +52,9 @@ class PeopleTraining:
         comparer = replace(self.comparer, vectors=embeddings_of(self.batch))
         return comparer, comparer.compare(self.comparison.first, self.comparison.second)
 
-    def fit(self, names: Collection[str], without: Collection[str] = (), base: Weights = Weights()) -> Weights:
+    def fit(self, names: Collection[str], without: Collection[str] = (), base: Weights | None = None) -> Weights:
         """Weights start from `base`, and their prior draws them back there. Rules in `without` get none."""
+        base = base or Weights()
         free = {rule.name for rule in rules_about(self.step, QUERY)} - set(without)
         weights = self._fitted(self.comparison, names, free - rules_reading(self.step, ["meaning"]), base)
         weights = replace(weights, texts=self.step.texts, names=base.names.union(map(name_digest, names)))
@@ -88,7 +89,7 @@ class PeopleTraining:
         labels = np.where(np.isin(self.batch.names, list(names))[owner], self._labels, -1).astype(np.int8)
         counts = np.bincount(owner[labels >= 0], minlength=len(self.batch.names))
         shares = (counts + 10.0) ** (_SIZE_EXPONENT - 1)
-        shares *= _PAIRS_PER_NAME * np.count_nonzero(counts) / max(shares @ counts, 1e-9)
+        shares *= _PAIRS_PER_NAME * np.count_nonzero(counts) / max(float(shares @ counts), 1e-9)
         written = grounding.weights(dict.fromkeys(grounding.slots, np.nan))
         free = np.isnan(written) & np.array([rule in rules for rule, _ in grounding.slots], bool)
         start = np.where(np.isnan(written), [base.values.get(slot, 0.0) for slot in grounding.slots], written)
