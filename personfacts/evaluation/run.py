@@ -7,7 +7,6 @@ from personfacts.evaluation.attribute_tables import attribute_tables
 from personfacts.evaluation.category_tables import category_tables
 from personfacts.evaluation.context import Evaluation
 from personfacts.evaluation.email_tables import email_tables
-from personfacts.evaluation.links import link_tables
 from personfacts.evaluation.people_tables import people_tables
 from personfacts.evaluation.reporting import report_on
 from personfacts.evaluation.sections import Section
@@ -16,7 +15,6 @@ from personfacts.outputs.folder import OutputFolder
 # Each gives nothing for a source that lacks its kind of gold.
 SECTION_MAKERS: list[Callable[[Evaluation], Iterable[Section]]] = [
     attribute_tables,
-    link_tables,
     people_tables,
     email_tables,
     category_tables,
