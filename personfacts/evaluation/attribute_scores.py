@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple
 
-from personfacts.corpora import Corpus
 from personfacts.evaluation.sections import Case, Cell, Outcome, Section
 from personfacts.model import Fact
 from personfacts.scoring.attributes import Answer, AttributeScores, Counts
@@ -15,50 +13,16 @@ _MOST_PRINTED_ROWS = 50
 _OUTCOMES: tuple[Outcome, ...] = ("right", "wrong", "missed")
 
 
-class Baseline(NamedTuple):
-    """It applies only to the gold it was measured on, which is known by its corpus and its counts."""
-
-    corpora: tuple[str, ...]
-    names: int
-    values: int
-    measures: tuple[float, float, float]
-    candidate_recall: float
-    credit: str
-
-
-WEPS_BASELINE = Baseline(
-    corpora=("weps1", "weps2"),
-    names=12,
-    values=3927,
-    measures=(40.5, 27.6, 32.8),
-    candidate_recall=75,
-    credit="The baseline was measured once, on 12 of the WePS-2 training names of Artiles, Gonzalo and Sekine: spaCy's "
-    "entities and noun chunks near the name, with logistic regression, in 4 folds by name.",
-)
-
-
-def baseline_for(by_name: Mapping[str, Counts], corpus: Corpus | None) -> Baseline | None:
-    size = (len(by_name), sum(counts.expected for counts in by_name.values()))
-    known = WEPS_BASELINE
-    return known if corpus and corpus.name in known.corpora and size == (known.names, known.values) else None
-
-
 def attribute_sections(
     scores: AttributeScores,
     method: str,
     parts: Mapping[str, Collection[str]],
     cases: Sequence[Case] = (),
-    corpus: Corpus | None = None,
 ) -> list[Section]:
     """`parts` names sets of names that also get a row of their own."""
     by_name = scores.by_name
     scopes = {"all values": by_name} | {part: {n: by_name[n] for n in by_name if n in parts[part]} for part in parts}
-    overall = []
-    for scope, own in scopes.items():
-        overall.append(_with_interval(scope, own))
-        if baseline := baseline_for(own, corpus):
-            overall.append(["baseline", baseline.values, *baseline.measures, None, None])
-            method = f"{method} {baseline.credit}"
+    overall = [_with_interval(*scope) for scope in scopes.items()]
     overall.append(["mean over names", None, *(100 * measure for measure in scores.macro), None, None])
     return [
         Section("attributes", "Attributes", method, ("scope", *_COLUMNS, "F low", "F high"), overall),

@@ -6,7 +6,6 @@ from personfacts.authoring.losses import STAGES, Loss, losses
 from personfacts.evaluation.attribute_scores import (
     answered_cases,
     attribute_sections,
-    baseline_for,
     held_out_method,
     held_out_parts,
 )
@@ -28,24 +27,21 @@ def attribute_tables(evaluation: Evaluation) -> list[Section]:
         scores = score_attributes(evaluation.gold, claimed)
         cases = [*answered_cases(scores, ()), *(Case(answer, "missed") for answer in scores.missed)]
         method = "Answer files as given. The score is fair only if their system did not learn from these names."
-        return attribute_sections(scores, method, {}, cases, evaluation.corpus)
+        return attribute_sections(scores, method, {}, cases)
     validation, held_out = evaluation.validation, evaluation.held_out
     scores, judged = evaluation.score(held_out.facts), JudgedCandidates(evaluation)
     lost = sorted(losses(held_out, scores.missed), key=lambda loss: -(loss.probability or 0))
     missed = _missed_cases(lost, held_out)
     folds = list(validation.folds.values())
-    baseline = baseline_for(scores.by_name, evaluation.corpus)
     overall, *breakdowns = attribute_sections(
         scores,
         held_out_method(folds, validation.unseen),
         held_out_parts(folds, validation.unseen),
         [*answered_cases(scores, held_out.facts), *missed],
-        evaluation.corpus,
     )
-    candidate_recall = baseline.candidate_recall if baseline else None
     return [
         overall,
-        *probability_sections(judged.probabilities, judged.right, judged.expected, candidate_recall),
+        *probability_sections(judged.probabilities, judged.right, judged.expected),
         *breakdowns,
         _loss_section(lost, missed, judged.expected),
         rule_section(judged, validation.step.program.rules),

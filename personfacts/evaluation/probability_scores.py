@@ -23,9 +23,7 @@ class Bin(NamedTuple):
     right: float
 
 
-def probability_sections(
-    probabilities: NDArray[np.float64], right: NDArray[np.bool_], expected: int, baseline_recall: float | None = None
-) -> list[Section]:
+def probability_sections(probabilities: NDArray[np.float64], right: NDArray[np.bool_], expected: int) -> list[Section]:
     """The arrays have an entry for each candidate, most probable first. `expected` counts the gold values."""
     matched = np.cumsum(right)
 
@@ -42,15 +40,13 @@ def probability_sections(
     threshold = threshold_for(WANTED_PRECISION / 100, probabilities, right)
     recall_there = None if threshold is None else point(threshold)[3]
     figures: list[list[Cell]] = [
-        ["all values", 100 * int(right.sum()) / (expected or 1), error, confident, threshold, recall_there]
+        ["all values", expected, 100 * int(right.sum()) / (expected or 1), error, confident, threshold, recall_there]
     ]
-    if baseline_recall:
-        figures.append(["baseline", float(baseline_recall), None, None, None, None])
     method = (
         f"The expected calibration error is over the facts above {LEAST_PROBABILITY}. The threshold is read off these "
         "same results, so on other names it gives only about that precision."
     )
-    columns = ("scope", "candidate recall", CALIBRATION_ERROR, "facts", THRESHOLD, "recall there")
+    columns = ("scope", "values", "candidate recall", CALIBRATION_ERROR, "facts", THRESHOLD, "recall there")
     by_bin: list[list[Cell]] = [
         [f"{each.low:.1f}–{each.low + 1 / _BINS:.1f}", each.facts, 100 * each.probability, 100 * each.right]
         for each in bins

@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import call
+from textwrap import wrap
 from typing import Any, Literal, NamedTuple
 
 from personfacts.model import Fact
 from personfacts.scoring.attributes import Answer
+
+_LINE_WIDTH = 100
 
 Cell = str | int | float | None
 # "rejected" is a wrong value that was not reported, and "" one that has no label.
@@ -59,7 +62,7 @@ class Section:
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         pads = [str.rjust if self.is_numeric(column) else str.ljust for column in range(len(widths))]
         table = ("  ".join(map(call, pads, line, widths)).rstrip() for line in lines)
-        return "\n".join([self.title, *filter(None, [self.method]), *table, ""])
+        return "\n".join([self.title, *wrap(self.method, _LINE_WIDTH), *table, ""])
 
     def as_json(self) -> Mapping[str, object]:
         return {"title": self.title, "method": self.method, "rows": self.records()}

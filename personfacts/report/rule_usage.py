@@ -18,7 +18,9 @@ def usage_section(contents: Contents, rulebook: Rulebook) -> Section:
     rows: list[list[Cell]] = []
     for step in rulebook.steps.values():
         weights = weight_cells(step.program.rules, [step.weights])
-        rows += ([r.name, place_of(r), step.name, *weights[r.name], len(argued[r.name])] for r in step.program.rules)
+        # Rules about people argue for merges and profiles' values, which are not facts.
+        count = {rule: None if step.name == "people" else len(argued[rule]) for rule in weights}
+        rows += ([r.name, place_of(r), step.name, *weights[r.name], count[r.name]] for r in step.program.rules)
     cases: dict[tuple[Cell, str], list[Case]] = {
         (name, "facts"): [Case.of(fact) for fact in facts[:_CASES_PER_COUNT]] for name, facts in argued.items()
     }

@@ -16,6 +16,7 @@ from personfacts.evaluation.attribute_scores import (
     held_out_parts,
 )
 from personfacts.evaluation.measure import Measure, gold_for
+from personfacts.evaluation.recorded_baselines import with_baselines
 from personfacts.evaluation.sections import Case, Section
 from personfacts.model import Fact, InputPage, Page
 from personfacts.report.contents import MOST_INPUTS, Contents
@@ -87,7 +88,7 @@ def scores_of_run(
     scores = Measure(corpus).score({page: gold[page] for page in gold if page[0] not in unscored}, facts)
     cases = [*answered_cases(scores, facts), *(_missed(answer, contents) for answer in scores.missed)]
     method = held_out_method(folds, unseen)
-    sections = attribute_sections(scores, method, held_out_parts(folds, unseen), cases, corpus)
+    sections = with_baselines(attribute_sections(scores, method, held_out_parts(folds, unseen), cases), corpus)
     total = scores.overall
     line = f"Precision {100 * total.precision:.1f}, recall {100 * total.recall:.1f}, F {100 * total.f:.1f}"
     return RunScores(sections, notice, f"{line}: {held_out_names(folds, unseen)}.")

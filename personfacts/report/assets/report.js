@@ -215,7 +215,7 @@ function valuePanel(name, attribute, value, siblings) {
     facts.length > 1 && sources,
     shown,
     !facts.length && value.reasons.length > 0 && [make("h3", "Rules"), reasonsList(value)],
-    !facts.length && !value.reasons.length && make("p.soft", "Its facts are not in this report. See facts.jsonl."),
+    !facts.length && value.kind === "stated" && make("p.soft", "Its facts are not in this report. See facts.jsonl."),
   ];
 }
 
@@ -237,11 +237,15 @@ function pagePanel(name, id) {
 function mergesPanel(name, profile) {
   const merges = Map.groupBy(profile.merges, (merge) => merge.page);
   const link = (id) => button("link", () => pushPanel(pagePanel(name, id)), titleOf(name, id));
-  const why = (merge) => [make("small", "same person as ", link(merge.other), ` (page ${merge.other}), ${percent(merge.probability)}`), reasonsList(merge)];
+  function why(merge) {
+    const shared = new Set(merge.reasons.filter(([, share]) => share > 0).flatMap(([slot]) => data.slots[slot][1]));
+    const summary = joined(`${percent(merge.probability)} the same person as page ${merge.other}`, [...shared].slice(0, 3).join(", "));
+    return set(make("details.merge", make("summary", summary), reasonsList(merge)), { open: profile.merges.length === 1 });
+  }
   const item = (id) => make("li", make("b", link(id)), make("small", joined(`page ${id}`, pageOf(name, id)?.url)), (merges.get(id) ?? []).map(why));
   return [
     heading(joined(name, `person ${profile.person}`), `Why these ${counted(profile.pageCount, "page")} are one person`),
-    make("p.soft", profile.given ? "The input gives them one person." : "Each page is joined to one other. The figures are contributions to the log-odds."),
+    make("p.soft", profile.given ? "The input gives them one person." : "Each page is joined to one other. Open a join to see what each rule adds to its log-odds."),
     paged(make("ul.list"), profile.pages, item, 30),
     profile.pageCount > profile.pages.length && make("p.soft", "The other pages are in profiles.jsonl."),
   ];
@@ -254,7 +258,7 @@ function card(name, profile, matches) {
   function row({ attribute, values, count }) {
     function chip(value) {
       const classes = ["chip", value.probability < 0.5 && "unsure", value.conflict && "conflict"].filter(Boolean).join(".");
-      const remark = joined(percent(value.probability), value.pages > 1 && `×${value.pages}`, value.kind !== "stated" && value.kind);
+      const remark = joined(percent(value.probability), value.pages > 1 && value.kind === "stated" && `×${value.pages}`, value.kind !== "stated" && value.kind);
       return button(classes, (event) => openPanel(valuePanel(name, attribute, value, values), event.currentTarget), value.value, " ", make("small", remark));
     }
     const matching = values.filter((value) => matches(value.value));

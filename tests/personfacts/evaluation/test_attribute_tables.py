@@ -7,6 +7,7 @@ from personfacts.evaluation.attribute_tables import attribute_tables
 from personfacts.evaluation.candidate_scores import JudgedCandidates
 from personfacts.evaluation.context import Evaluation
 from personfacts.evaluation.measure import Measure
+from personfacts.evaluation.recorded_baselines import with_baselines
 from personfacts.scoring.attributes import AttributeScores, Counts, weps_spelling
 from personfacts.settings import Settings
 
@@ -14,7 +15,9 @@ from personfacts.settings import Settings
 def scopes(corpus, names, parts=()):
     """Twelve names with 3,927 values are the size of the baseline's gold."""
     cells = {(f"name {n}", "award"): Counts(100, 50, 200 + 327 * (n == 0)) for n in range(names)}
-    overall = attribute_sections(AttributeScores(cells), "", dict(parts), corpus=SimpleNamespace(name=corpus))[0]
+    overall = with_baselines(attribute_sections(AttributeScores(cells), "", dict(parts)), SimpleNamespace(name=corpus))[
+        0
+    ]
     return [row[0] for row in overall.rows[:-1]]
 
 

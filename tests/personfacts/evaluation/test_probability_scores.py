@@ -24,7 +24,7 @@ def test_figures_of_a_case_worked_by_hand():
 
 def test_no_candidates_give_no_figures():
     found, curve = figures([], [], expected=3)
-    assert list(found.values()) == ["all values", 0, None, 0, None, None]
+    assert list(found.values()) == ["all values", 3, 0, None, 0, None, None]
     assert curve == []
 
 

@@ -75,7 +75,7 @@ def test_a_conflict_leads_to_its_rival_far_down_another_page(visit, merged):
 def test_merges_and_skipped_pages_give_their_reasons(visit, merged):
     page = visit(merged)
     page.get_by_role("button", name="why they were merged").click()
-    for text in ("same person as", "97%", "glaciers", "+2.00", "+∞"):
+    for text in ("the same person as page 1", "97%", "glaciers", "+2.00", "+∞"):
         expect(page.locator("#panel")).to_contain_text(text)
     page.get_by_role("link", name="Skipped").click()
     expect(page.get_by_role("cell", name="binary data")).to_be_visible()
