@@ -4,12 +4,13 @@ Only rules whose meaning changed are grounded again. Only rules whose text chang
 weights held still, and never on the names that they then judge.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 import mln
@@ -64,6 +65,7 @@ class Bench:
         self.pages, self.folds, self.settings = pages, folds, settings
         self.labelled = {analysed.page.name for analysed in pages if analysed.page.labels}
         self._tables: dict[str, Any] = {}
+        self._scope_tables: dict[str, pa.Table] = {}
         self._types: dict[str, tuple[str, ...]] = {}
         self._scope, self._grounded = "", dict[str, object]()
         self._labels: NDArray[np.int8] | None = None
@@ -90,11 +92,19 @@ class Bench:
             self._labels = labels_of(candidates)
         return self._labels
 
-    def open_database(self, step: Step) -> "mln.Database":
+    def open_database(self, step: Step, derived: Mapping[str, pa.Table] | None = None) -> "mln.Database":
+        """`derived` has tables that are known to be up to date, to be given as evidence instead of computed."""
         if missing := {name: types for name, types in step.types.items() if self._types.get(name) != types}:
-            self._tables |= batch_tables(self.pages, missing)
+            self._tables |= {name: _encoded(table) for name, table in batch_tables(self.pages, missing).items()}
             self._types |= missing
-        return mln.Database(step.program, self._tables | self._seeds(), threads=self.settings.jobs)
+        program, derived = step.program, derived or {}
+        program = replace(
+            program,
+            predicates=program.predicates
+            | {name: replace(program.predicates[name], derived=False) for name in derived},
+            derivations={name: rules for name, rules in program.derivations.items() if name not in derived},
+        )
+        return mln.Database(program, {**self._tables, **self._seeds(), **derived}, threads=self.settings.jobs)
 
     @cached_property
     def privacy(self) -> Privacy:
@@ -120,30 +130,34 @@ class Bench:
     def _ground(self, step: Step, groups: Sequence[Group], edited: Collection[str]) -> Candidates:
         """A template is grounded for the constants that have a weight, or for all if it is to be fitted."""
         signatures, seeds = Signatures(step.program), self._seeds()
+        # An Offer rule may read the seeds.
+        scope = signatures.scope + repr(seeds)
         weighted: dict[str, set[Slot]] = {rule.name: set() for rule in step.program.rules}
         for slot in (slot for group in groups for slot in group.weights.values if slot[0] in weighted):
             weighted[slot[0]].add(slot)
         wanted: dict[str, object] = {
-            rule: (signature, seeds, None if rule in edited else weighted[rule])
+            rule: (signature, None if rule in edited else weighted[rule])
             for rule, signature in signatures.rules.items()
         }
         stale = {rule for rule in wanted if self._grounded.get(rule) != wanted[rule]}
         only_slots = set().union(*weighted.values())
-        fresh = signatures.scope != self._scope
+        fresh = scope != self._scope
         if not fresh and wanted == self._grounded:
             return _under(step, self.candidates)
-        with self.open_database(step) as database:
+        with self.open_database(step, None if fresh else self._scope_tables) as database:
             if fresh:
                 candidates = ground_candidates(database, self.pages, only_slots)
+                read = {name for scope in step.program.scopes.get("Fact", ()) for name in scope.reads}
+                scope_tables = {name: _encoded(database.table(name)) for name in read & step.program.derivations.keys()}
                 # Plain rules have been grounded in full, so only the templates among the edited ones remain.
                 stale = {rule for rule in edited if step.program.rule(rule).template_variables}
             else:
-                candidates = self.candidates
+                candidates, scope_tables = self.candidates, self._scope_tables
             requests = [(stale.intersection(edited), None), (stale.difference(edited), only_slots)]
             parts = [database.ground(["Fact"], rules, slots) for rules, slots in requests if rules]
         candidates = _under(step, _spliced(candidates, wanted.keys() - stale, parts))
-        self.candidates, self._scope, self._grounded = candidates, signatures.scope, wanted
-        self._labels = None if fresh else self._labels
+        self.candidates, self._scope, self._grounded = candidates, scope, wanted
+        self._labels, self._scope_tables = None if fresh else self._labels, scope_tables
         return candidates
 
     def _refitted(
@@ -173,6 +187,12 @@ class Bench:
 
 def factors_of(network: Network, slots: Sequence[Slot], rules: Collection[str]) -> NDArray[np.bool_]:
     return np.array([rule in rules for rule, _ in slots], bool)[network.factor_slot]
+
+
+def _encoded(table: pa.Table) -> pa.Table:
+    """With its texts numbered once, rather than by every database."""
+    columns = [column.dictionary_encode() if column.type == pa.string() else column for column in table.columns]
+    return pa.table(columns, names=table.column_names)
 
 
 def _under(step: Step, candidates: Candidates) -> Candidates:

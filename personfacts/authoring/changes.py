@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from personfacts.authoring.ledger import Ledger
 from personfacts.authoring.material import RunMaterial
 from personfacts.authoring.session import Version
 from personfacts.evaluation.measure import Measure, gold_for
@@ -39,17 +40,18 @@ def between_versions(before: Version, after: Version, measure: Measure) -> Diffe
     Where no share moved but through other facts, it is the joint rule that carried the change over.
     """
     old, new = _Side(before), _Side(after)
-    changes = []
-    for answer in sorted(old.reported ^ new.reported):
+    changed, changes = sorted(old.reported ^ new.reported), []
+    old_ledger, new_ledger = old.ledger_for(changed), new.ledger_for(changed)
+    for answer in changed:
         gained = answer in new.reported
         was, now = old.atoms.get(answer), new.atoms.get(answer)
         if was is None or now is None:
             rule = NEW_CANDIDATE if gained else LOST_CANDIDATE
-            added = {} if now is None else after.held_out.ledger.by_rule(now)
+            added = {} if now is None else new_ledger.by_rule(now)
             by_edits = {rule: share for rule, share in added.items() if _text(before, rule) != _text(after, rule)}
             rule = _furthest({}, by_edits, True) or rule
         else:
-            shares = before.held_out.ledger.by_rule(was), after.held_out.ledger.by_rule(now)
+            shares = old_ledger.by_rule(was), new_ledger.by_rule(now)
             edited = {rule for side in shares for rule in side if _text(before, rule) != _text(after, rule)}
             own = [{rule: share for rule, share in side.items() if rule in edited} for side in shares]
             rule = _furthest(own[0], own[1], gained) or _furthest(*shares, gained) or THRESHOLD
@@ -57,7 +59,9 @@ def between_versions(before: Version, after: Version, measure: Measure) -> Diffe
         changes.append(Change(answer, gained, right, old.probability(was), new.probability(now), rule))
     # An attribute that only one side declares is scored on both, so that adding one is not counted as a loss.
     gold = {page: {**before.gold.get(page, {}), **after.gold.get(page, {})} for page in {*before.gold, *after.gold}}
-    return Difference(changes, measure.score(gold, before.held_out.facts), measure.score(gold, after.held_out.facts))
+    return Difference(
+        changes, measure.score(gold, before.held_out.bare_facts), measure.score(gold, after.held_out.bare_facts)
+    )
 
 
 def between_runs(before: RunMaterial, after: RunMaterial) -> Difference:
@@ -81,10 +85,13 @@ def between_runs(before: RunMaterial, after: RunMaterial) -> Difference:
 
 class _Side:
     def __init__(self, version: Version) -> None:
-        self._probabilities = version.held_out.probabilities
+        self._ledger, self._probabilities = version.held_out.ledger, version.held_out.probabilities
         answers = [Answer(page.name, page.id, a, value) for page, a, value in version.held_out.candidates.atoms]
         self.atoms = dict(zip(answers, range(len(answers)), strict=True))
         self.reported = {answers[atom] for atom in np.flatnonzero(version.held_out.reported)}
+
+    def ledger_for(self, answers: Sequence[Answer]) -> Ledger:
+        return self._ledger.about([self.atoms[answer] for answer in answers if answer in self.atoms])
 
     def probability(self, atom: int | None) -> float | None:
         return None if atom is None else float(self._probabilities[atom])

@@ -1,6 +1,7 @@
 """Where a candidate's probability comes from: the engine's contributions, by rule, and the rivals among them."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -44,6 +45,14 @@ class Ledger:
     ) -> None:
         self.candidates, self.weights, self.probabilities = candidates, weights, probabilities
         self._network, self._slots = candidates.grounding.network, candidates.grounding.slots
+
+    def about(self, atoms: Collection[int]) -> "Ledger":
+        """A ledger for these atoms alone, which costs little if they are few."""
+        others = np.ones(self._network.atom_count, bool)
+        others[list(atoms)] = False
+        part = Ledger(self.candidates, self.weights, self.probabilities)
+        part._network = self._network.select(~self._network.factors_within(others))
+        return part
 
     def shares(self, atom: int) -> list[Share]:
         """The largest first, whatever its sign."""

@@ -16,7 +16,7 @@ _QUERIES = [query for queries in STEP_QUERIES.values() for query in queries]
 _ATTRIBUTE = 2  # its place among the arguments of Fact
 
 
-def static_problems(rulebook: Rulebook, settings: Settings) -> list[Problem]:
+def static_problems(rulebook: Rulebook, settings: Settings, need_weights: bool = True) -> list[Problem]:
     """In the order of files and lines."""
     lists = {
         path.relative_to(settings.gazetteers).with_suffix("").as_posix() for path in settings.gazetteers.rglob("*")
@@ -28,7 +28,8 @@ def static_problems(rulebook: Rulebook, settings: Settings) -> list[Problem]:
         *read_examples(rulebook.steps["attributes"].program)[1],
     ]
     try:
-        rulebook.require_weights()
+        if need_weights:
+            rulebook.require_weights()
     except mln.MlnError as error:
         problems += error.problems
     return sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line, problem.column))

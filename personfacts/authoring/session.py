@@ -50,7 +50,7 @@ class Session:
         return Version(step, held_out, gold, self.score(held_out, gold))
 
     def score(self, held_out: HeldOut, gold: Gold) -> AttributeScores:
-        return self.material.measure.score(gold, held_out.facts)
+        return self.material.measure.score(gold, held_out.bare_facts)
 
     def _prepare(self, step: Step, settings: Settings) -> None:
         """Other word lists mean other evidence, and weights learned from other names mean other folds."""

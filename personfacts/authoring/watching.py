@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean
 
 from mln.errors import MlnError, Problem
 from nlp.downloads import ResourceError
 from personfacts.authoring.changes import between_versions
 from personfacts.authoring.checking import problem_lines
 from personfacts.authoring.comparing import difference_lines, gain_text, score_line
-from personfacts.authoring.display import bold, counted, dim, short_path
+from personfacts.authoring.display import bold, counted, dim, short_path, signed
 from personfacts.authoring.examples import read_examples
 from personfacts.authoring.lints import static_problems
 from personfacts.authoring.session import Session, Version
@@ -54,7 +55,7 @@ class Watch:
         self._session, self._settings, self._show = session, settings, show
         self._first = self._last = session.judge(settings)
         self._warned = {problem.message for problem in self._warnings()}
-        found = counted(len(self._first.held_out.facts), "fact")
+        found = counted(len(self._first.held_out.bare_facts), "fact")
         show([score_line(self._first.scores) if self._first.gold else f"{found}, and no labels to score them against."])
 
     def on_save(self, paths: Iterable[Path], everything: bool = False) -> None:
@@ -67,7 +68,7 @@ class Watch:
             )
             if version.gold and self._last is not self._first:
                 lines += ["", f"Since the start: {gain_text(self._first.scores, version.scores)}"]
-            self._show([*lines, dim(f"{time.monotonic() - started:.1f} s")])
+            self._show([*lines, *_fitted_weights(version), dim(f"{time.monotonic() - started:.1f} s")])
             before, self._last = self._last, version
             self._check(before, version)
         except MlnError as error:
@@ -86,4 +87,15 @@ class Watch:
             self._show(problem_lines(problem, reasons))
 
     def _warnings(self) -> list[Problem]:
-        return static_problems(load_rulebook(self._settings.rules), self._settings)
+        return static_problems(load_rulebook(self._settings.rules), self._settings, need_weights=False)
+
+
+def _fitted_weights(version: Version) -> Iterator[str]:
+    """Of the rules that have neither a written nor a stored weight."""
+    for name in sorted(version.step.texts.keys() - version.step.weights.texts.keys()):
+        found = [group.weights.values.get((name, ())) for group in version.held_out.groups]
+        weights = [weight for weight in found if weight is not None]
+        advice = (
+            f"at {signed(fmean(weights))} on average. Write that before it, or" if weights else "here. To keep that,"
+        )
+        yield f"{name} is fitted {advice} run `learn`: `extract` needs a weight."

@@ -55,6 +55,14 @@ class HeldOut:
     def facts(self) -> Sequence[Fact]:
         return facts_of(self.candidates, self.ledger.weights, self.probabilities, self.reported)
 
+    @cached_property
+    def bare_facts(self) -> Sequence[Fact]:
+        """With no spans or rules, which scores do not need and which take most of the time."""
+        found = ((*self.candidates.atoms[atom], self.probabilities[atom]) for atom in np.flatnonzero(self.reported))
+        return [
+            Fact(page.name, page.id, a, value, value, float(p), "stated", None, None, ()) for page, a, value, p in found
+        ]
+
 
 def seed_evidence(groups: Iterable[Group], listed: Mapping[str, Iterable[str]]) -> dict[str, list[tuple[str, ...]]]:
     """A fold's weights know its seeds by the fold's label."""

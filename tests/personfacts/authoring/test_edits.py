@@ -107,6 +107,16 @@ def test_folds_are_fitted_once_and_then_only_for_edited_rules(command, add_rules
         assert new.weights.names.isdisjoint(map(name_digest, new.names))
 
 
+def test_after_learning_on_from_the_shipped_weights_so_do_the_folds(command, tmp_path):
+    command("init mine")
+    command("learn demo --rules mine --jobs 1")
+    settings, material = Settings(tmp_path / "mine", jobs=1), Material("demo", None, None)
+    shipped, learned = (Session(material).judge(own) for own in (Settings(jobs=1), settings))
+    assert [group.label for group in learned.held_out.groups] == ["fold-1", "fold-2", "fold-3", "fold-4"]
+    assert not any(group.weights.learned_from(name) for group in learned.held_out.groups for name in group.names)
+    assert learned.scores.overall.f > shipped.scores.overall.f - 0.05
+
+
 def test_other_labels_mean_other_folds(command, add_rules, settings, material):
     add_rules(TEMPLATE)
     pages = readable(material.analysed(settings))
@@ -141,6 +151,7 @@ def test_watch_reports_each_save_and_outlives_a_mistake(add_rules, settings, mat
     assert "6 lost, right" in output
     assert "Since the start: +0.00" in output
     assert "turned does not fire" in output
+    assert "turned is fitted at +" in save(TURNED.format("", "turned"))
 
 
 def test_a_suggestion_can_be_saved_as_it_is_and_gains_what_it_says(command, add_rules, people, tmp_path):
