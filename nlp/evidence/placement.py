@@ -43,6 +43,7 @@ class Placement:
         if block.card in self._target_cards:
             places.add("target-card")
         line_label = self._label_of_line(sentence.block) if sentence.starts[0] == block.start else set()
+        follows_label = self._follows_label(sentence.block)
         heading = self._heading_above(sentence.block) | self._label_over_date(sentence.block)
         marks = self._document.marks_over(sentence)
         colons = [index for index, word in enumerate(sentence.words) if word == ":"]
@@ -56,6 +57,8 @@ class Placement:
                 label = line_label if mention.first < 12 else set()
             else:
                 label = _label_before(self._layout.text, sentence, colon) if mention.first - colon < 50 else set()
+            if label and (mention.first - 1 == colon or (colon is None and follows_label and mention.first == 0)):
+                tables["Place"].append((number, "field"))
             tables["Label"].extend((number, word) for word in label)
             tables["Heading"].extend((number, word) for word in heading)
             for mark in marks:
@@ -85,6 +88,14 @@ class Placement:
             sources.append(header)
         texts = [self._layout.text_of(source) for source in sources if source.end - source.start <= _SHORT_LINE]
         return set().union(*(_label_words(text) for text in texts if ":" not in text.rstrip(": ")))
+
+    def _follows_label(self, number: int) -> bool:
+        """Whether the line before is set as this one's label, rather than merely being short."""
+        if not number:
+            return False
+        previous, block = self._layout.blocks[number - 1 : number + 1]
+        first_cell = previous.column == 0 and block.column == 1 and previous.row == block.row
+        return first_cell or previous.tag == "dt" or self._layout.text[previous.end - 1] == ":"
 
     def _label_over_date(self, number: int) -> set[str]:
         """A label may cover a date and, on the next line, a place."""

@@ -12,9 +12,9 @@ from personfacts.evaluation.judging import slot_weights
 from personfacts.gazetteers import LISTED, Gazetteers, seed_rows
 from personfacts.rulebook import Step
 from personfacts.scoring.attributes import comparison_key
-from personfacts.training.fitting import Fitter
+from personfacts.training.fitting import Fitter, folds_of
 from personfacts.training.labels import labels_of
-from personfacts.training.privacy import Privacy
+from personfacts.training.privacy import LEAST_NAMES, Privacy
 from personfacts.training.seeds import SeedCounts
 from personfacts.weights import Slot, Weights
 
@@ -62,13 +62,23 @@ class AttributeTraining:
         names = self.training_sets[label]
         usable = usable_slots(without, {LISTED, *self.training_sets} - {label})
         weights = self.fitter.fit(names, usable, **options)
-        return replace(weights, threshold=self._threshold(names, weights))
+        return replace(weights, threshold=self._threshold(names, usable, weights))
 
-    def _threshold(self, names: Collection[str], weights: Weights) -> float:
-        """For calibrated probabilities, F is highest from half of that F upwards (Lipton and others, 2014)."""
+    def _threshold(self, names: Collection[str], usable: Callable[[Slot], bool], weights: Weights) -> float:
+        """For calibrated probabilities, F is highest when the threshold is half of that F.
+
+        Weights flatter the names they were learned from, so where there are enough, each half judges the other.
+        """
         labels, wanted = self.fitter.labels, set(names)
         atoms = self.fitter.atoms_of(names)
-        probabilities = probabilities_of(self.candidates, slot_weights(self.candidates, weights), atoms)
+        halves = folds_of(names, 2)
+        judges = [(weights, names)]
+        if len(names) >= 2 * LEAST_NAMES:
+            judges = [(self.fitter.fit(half, usable), other) for half, other in (halves, halves[::-1])]
+        probabilities = np.zeros(len(labels))
+        for judge, judged in judges:
+            own = self.fitter.atoms_of(judged)
+            probabilities += probabilities_of(self.candidates, slot_weights(self.candidates, judge), own)
         order = np.argsort(-probabilities[atoms & (labels >= 0)], kind="stable")
         right = np.cumsum(labels[atoms & (labels >= 0)][order])
         # Labels of a later step's attributes, such as gender, are not this step's to find.
