@@ -79,7 +79,7 @@ class _Tables:
         self._atoms[graph.person[own], list(map(values.index, graph.value[own]))] = own
         self._gold = np.array([values.index(g[attribute]) if attribute in g else UNLABELLED for g in training.gold])
         self._forced = self._choice(probabilities)
-        self._answered = graph.reported(probabilities, evaluation.settings.threshold)[self._atoms].any(axis=1)
+        self._answered = graph.reported(probabilities, evaluation.settings.threshold)[self._atoms].sum(axis=1) > 0
         people = np.array([row.person for row in training.rows], object)
         splits = evaluation.corpus.splits if evaluation.corpus else {}
         masks = {name: np.isin(people, list(split.person_labels())) for name, split in splits.items()}

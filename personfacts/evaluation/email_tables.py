@@ -81,7 +81,9 @@ def _part_of(whole: Candidates, atoms: NDArray[np.bool_]) -> tuple[Candidates, s
     part = network.restrict(atoms)
     used, renumbered = np.unique(part.factor_slot, return_inverse=True)
     shared = np.bincount(network.factor_slot, minlength=len(slots))[used] > np.bincount(renumbered)
-    candidates = with_network(whole, replace(part, factor_slot=renumbered), [slots[slot] for slot in used])
+    candidates = with_network(
+        whole, replace(part, factor_slot=renumbered.astype(np.int32)), [slots[slot] for slot in used]
+    )
     return candidates, {slots[slot] for slot in used[shared]}
 
 
@@ -100,7 +102,8 @@ def _scorer(evaluation: Evaluation) -> tuple[str, Callable[[list[Fact]], ByName]
     if not gold:
         pages = {page: {EMAIL: labels[EMAIL]} for page, labels in evaluation.gold.items() if EMAIL in labels}
         return "Addresses page by page, by exact match", lambda facts: evaluation.measure.score(pages, facts).by_name
-    person_of, shown = {}, defaultdict(set)
+    person_of: dict[str, str] = {}
+    shown: defaultdict[str, set[str]] = defaultdict(set)
     for page in evaluation.items:
         if isinstance(page, Page) and page.person in gold:
             person_of[page.id] = page.person

@@ -47,7 +47,7 @@ class Experiment:
         grounding = copy(self.grounding)
         grounding.network = grounding.network.select(~self._factors_of(without))
         fitter = Fitter(self.step, grounding, self.labels, self.owners)
-        unweighted = {(rule, ()): 0.0 for rule in self.step.texts}
+        unweighted: dict[Slot, float] = {(rule, ()): 0.0 for rule in self.step.texts}
         probabilities = np.zeros(len(self.labels))
         for trial in self.trials:
             fitted = trial.base

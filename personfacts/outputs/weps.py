@@ -17,7 +17,7 @@ from personfacts.scoring.attributes import Answer, weps_spelling
 from personfacts.scoring.people import PersonAnswer, best_values
 
 # The guidelines count only addresses that are usable as they stand, and not the targets of links.
-_PLAIN_EMAIL = re.compile(r"[^@\s]+@[\w-]+(\.[\w-]+)+")
+_PLAIN_EMAIL = re.compile(r"[^@\s{}\[\](),;|]+@[\w-]+(\.[\w-]+)+")
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 

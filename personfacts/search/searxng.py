@@ -98,7 +98,7 @@ class Searxng:
         if status == 403:
             raise UserError(f"{self._shown} refuses JSON (HTTP 403). Add json to search.formats in its settings.yml.")
         try:
-            reply = json.loads(body) if status == 200 else None
+            reply = json.loads(body) if status == 200 else {}
             results = [
                 Result(*(str(row.get(key) or "") for key in ("url", "title", "content"))) for row in reply["results"]
             ]
