@@ -152,10 +152,14 @@ def corrected_probabilities(
 
 def corrected_fact(name: str, correction: "FactCorrection", text: str) -> Fact:
     """A value that the user called right although it was no candidate. `text` is its page's."""
+    from nlp.values import find_values
+
     found = re.search(r"\s+".join(map(re.escape, correction.value.split())), text, re.IGNORECASE)
     value, (start, end) = (found[0], found.span()) if found else (correction.value, (None, None))
     kind: FactKind = "stated" if found else "inferred"
-    return Fact(name, correction.page, correction.attribute, value, value, 1.0, kind, start, end, (CORRECTION,))
+    whole = (known.normalized for known in find_values(value) if known.end - known.start == len(value))
+    normalized = next(whole, value)
+    return Fact(name, correction.page, correction.attribute, value, normalized, 1.0, kind, start, end, (CORRECTION,))
 
 
 def infer_facts(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from personfacts.authoring.display import place
 from personfacts.authoring.ledger import Ledger
 from personfacts.authoring.material import RunMaterial
 from personfacts.authoring.session import Version
@@ -56,7 +57,9 @@ def between_versions(before: Version, after: Version, measure: Measure) -> Diffe
             own = [{rule: share for rule, share in side.items() if rule in edited} for side in shares]
             rule = _furthest(own[0], own[1], gained) or _furthest(*shares, gained) or THRESHOLD
         right = _is_right(answer, after.gold, measure)
-        changes.append(Change(answer, gained, right, old.probability(was), new.probability(now), rule))
+        changes.append(
+            Change(answer, gained, right, old.probability(was), new.probability(now), _shown(rule, after, before))
+        )
     # An attribute that only one side declares is scored on both, so that adding one is not counted as a loss.
     gold = {page: {**before.gold.get(page, {}), **after.gold.get(page, {})} for page in {*before.gold, *after.gold}}
     return Difference(
@@ -99,6 +102,12 @@ class _Side:
 
 def _answer(fact: Fact) -> Answer:
     return Answer(fact.name, fact.page, fact.attribute, fact.value)
+
+
+def _shown(name: str, *versions: Version) -> str:
+    """A rule with no name of its own is better known by its place."""
+    rule = next(filter(None, (version.step.program.rules_by_name.get(name) for version in versions)), None)
+    return str(place(rule.position)) if rule and not rule.named else name
 
 
 def _text(version: Version, name: str) -> object:

@@ -4,6 +4,8 @@ yes: "text" -> value             the rule fires on that value
 no:  "text"                      it does not fire
 no:  "text" -> value             it does not fire on that value
 yes for Alan Turing: "text"      with another person than Ada Lovelace
+yes at Harbour College: "text"   with the affiliation that the input gives for them
+yes in a snippet: "text"         as a search result instead of a page
 
 The text is HTML, on one line. Quotation marks inside it need no escape.
 """
@@ -13,10 +15,11 @@ from dataclasses import dataclass, replace
 
 from mln.errors import Problem
 from mln.syntax.program import Program, Rule
+from personfacts.model import Page
 
 DEFAULT_PERSON = "Ada Lovelace"
 
-_OPENING = re.compile(r"\s*(yes|no)(?:\s+for\s+([^:\"]+?))?\s*:\s*", re.IGNORECASE)
+_OPENING = re.compile(r'\s*(yes|no)(?: for ([^:"]+?))?(?: at ([^:"]+?))?( in a snippet)?\s*:\s*', re.IGNORECASE)
 _BODY = re.compile(r'["“](.*?)["”]\s*(?:(?:->|→)\s*(\S.*?)\s*)?')
 
 
@@ -30,6 +33,13 @@ class Example:
     text: str
     value: str | None
     at: int
+    affiliation: str = ""
+    is_snippet: bool = False
+
+    def page(self, page_id: str) -> Page:
+        """With a person of its own, so that no rule joins two examples."""
+        content, snippet = (None, self.text) if self.is_snippet else (self.text, "")
+        return Page(self.person, page_id, content, snippet=snippet, affiliation=self.affiliation, person=page_id)
 
     def problem(self, message: str) -> Problem:
         return self.rule.statement.problem(message, self.at, code="example")
@@ -50,7 +60,9 @@ def read_examples(program: Program) -> tuple[list[Example], list[Problem]]:
         for line in reversed(rule.comment.splitlines()):
             if opening := _OPENING.match(line):
                 at = max(source.text.rfind(line.strip(), 0, at), 0)
-                example = Example(rule, opening[1].lower() == "yes", opening[2] or DEFAULT_PERSON, "", None, at)
+                verdict, person, affiliation, snippet = opening.groups("")
+                fires = verdict.lower() == "yes"
+                example = Example(rule, fires, person or DEFAULT_PERSON, "", None, at, affiliation, bool(snippet))
                 if body := _BODY.fullmatch(line, opening.end()):
                     found.append(replace(example, text=body[1].replace('\\"', '"'), value=body[2]))
                 else:

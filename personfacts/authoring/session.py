@@ -27,12 +27,15 @@ class Version:
 
 
 class Session:
-    """The folds are fitted in full to the first rules it is given. Later rules are edits of those."""
+    """The folds are fitted in full to the first rules it is given. Later rules are edits of those.
+
+    Without `in_folds`, the stored weights judge all names, as they do in `extract`.
+    """
 
     bench: Bench
 
-    def __init__(self, material: Material) -> None:
-        self.material = material
+    def __init__(self, material: Material, in_folds: bool = True) -> None:
+        self.material, self._in_folds = material, in_folds
         self._pages: Sequence[Analysed] = ()
         self._lexicon = ""
         self._folds: Sequence[Group] = ()
@@ -57,7 +60,7 @@ class Session:
         lexicon = load_gazetteers(settings.gazetteers).lexicon.digest
         pages = self._pages if lexicon == self._lexicon else readable(self.material.analysed(settings))
         learned_from = set(filter(step.weights.learned_from, {analysed.page.name for analysed in pages}))
-        if learned_from != self._learned_from:
+        if self._in_folds and learned_from != self._learned_from:
             self._folds = fitted_folds(pages, settings, self.material.notify)
         elif pages is self._pages:
             return

@@ -13,7 +13,7 @@ from personfacts.authoring.display import quoted
 from personfacts.authoring.examples import Example
 from personfacts.authoring.misses import Inquiry
 from personfacts.gazetteers import load_gazetteers
-from personfacts.model import Page, Skipped
+from personfacts.model import Skipped
 from personfacts.rulebook import Step
 from personfacts.settings import Settings
 
@@ -22,8 +22,7 @@ def failures(examples: Sequence[Example], step: Step, settings: Settings) -> Ite
     """For each example that does not hold, a problem and the lines that say why."""
     if not examples:
         return
-    # Each page has a person of its own, so that no rule joins two examples.
-    pages = analyse([Page(e.person, str(i), e.text, person=str(i)) for i, e in enumerate(examples)], settings)
+    pages = analyse([example.page(str(number)) for number, example in enumerate(examples)], settings)
     read = [page for page in pages if isinstance(page, Analysed)]
     step = replace(step, program=step.program.only(example.rule.name for example in examples))
     extra = extra_evidence(load_gazetteers(settings.gazetteers).seeds)

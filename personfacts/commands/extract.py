@@ -50,7 +50,7 @@ def extract(
     corrections: Corrections = None,
     suppress: Suppress = None,
     method: Annotated[
-        str | None, Option(metavar="rules|graph", help="How namesakes are told apart. Default: rules.")
+        str | None, Option(metavar="NAME", help="Tell namesakes apart by rules (default), embeddings or graph.")
     ] = None,
     kb: Annotated[
         str | None, Option(metavar="SOURCE", help="Link profiles to an RDF file, a SPARQL URL, wikidata or dbpedia.")

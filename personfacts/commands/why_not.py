@@ -43,7 +43,7 @@ def why_not(
         return
 
     from personfacts.authoring.losses import losses
-    from personfacts.authoring.material import is_same
+    from personfacts.authoring.material import is_run, is_same
     from personfacts.authoring.session import Session
     from personfacts.scoring.attributes import Answer
 
@@ -56,6 +56,8 @@ def why_not(
 
     if not any(own.labels for own in material.pages):
         raise UserError(f'{source} has no labels, so say what was missed: personfacts why-not {source} "VALUE".')
-    version = Session(material).judge(settings)
+    version = Session(material, in_folds=not is_run(source)).judge(settings)
+    if is_run(source) and any(version.step.weights.learned_from(own) for own in version.scores.by_name):
+        note("The run's weights were learned from some of these names, so it misses less than it would on new ones.")
     missed, matched = (list(filter(is_wanted, answers)) for answers in (version.scores.missed, version.scores.matched))
     show(tracing.summary(losses(version.held_out, missed), len(missed) + len(matched), everything))

@@ -87,7 +87,8 @@ class Comparer:
     @cached_property
     def _page_tables(self) -> dict[str, list[tuple[Any, ...]]]:
         tables: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
-        common = {name: round(commonness(name), _DIGITS) for name in self.batch.names}
+        counts = zip(self.batch.names, self.batch.page_counts.tolist(), strict=True)
+        common = {name: round(commonness(name, pages), _DIGITS) for name, pages in counts}
         for node, sketch in enumerate(self.batch.nodes):
             tables["About"].append((node, sketch.about))
             tables["Trait"] += [(node, "common-name", common[sketch.page.name])]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cache
+from math import log
 
 from personfacts.people.sketch import name_words
 
@@ -9,6 +10,7 @@ from personfacts.people.sketch import name_words
 _UNLISTED = 2.6
 _COMMONEST = 6.2
 _STEM = 6
+_FEW_PAGES = 30
 _FURNITURE_WORDS = """
     home homepage page pages site website web search contact contacts email mail copyright rights reserved privacy
     policy terms login log sign register click link links help faq index menu navigation print view browse next
@@ -45,7 +47,10 @@ def informativeness(word: str, given_names: Collection[str]) -> float:
     return rarity * (0.15 if word in _FURNITURE else 0.4 if word in given_names else 1)
 
 
-def commonness(name: str) -> float:
-    """From 0 for a name whose words are all rare, to about 1 for "John Smith"."""
+def commonness(name: str, pages: int) -> float:
+    """From 0 for a name whose words are all rare, to about 1 for "John Smith".
+
+    Many pages make any name common: it may be so in another language, and they offer more matches by chance.
+    """
     frequencies = sorted(_frequencies().get(word, _UNLISTED) - _UNLISTED for word in name_words(name))
-    return sum(frequencies[:2]) / 5
+    return max(sum(frequencies[:2]) / 5, log(pages / _FEW_PAGES) / 4)

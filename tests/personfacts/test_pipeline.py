@@ -199,6 +199,7 @@ def test_corrections_are_hard_and_hold_on_later_runs(plain, settings, here, tmp_
         f"wrong,{NORA},,email,{wrong.value.upper()},\n"
         f"right,{NORA},halvick-cv,award,curriculum  VITAE,\n"
         f"right,{NORA},halvick-cv,gender,nonbinary,\n"
+        f"right,{NORA},halvick-homepage,dateofbirth,3 May 1901,\n"
         f"same,{NORA},halvick-cv,,,halvick-biography\n"
         f"different,{NORA},halvick-cv,,,halvick-homepage\n"
     )
@@ -206,6 +207,8 @@ def test_corrections_are_hard_and_hold_on_later_runs(plain, settings, here, tmp_
     assert wrong.value not in values(records, "email")
     [award] = [fact for fact in of(Fact, records) if fact.value == "Curriculum vitae"]
     assert (award.attribute, award.probability, award.rules[0]) == ("award", 1, "correction")
+    [born] = [fact for fact in of(Fact, records) if fact.value == "3 May 1901"]
+    assert (born.normalized, born.kind, born.start) == ("1901-05-03", "inferred", None)
     [profile] = [profile for profile in of(Profile, records) if "halvick-cv" in profile.pages]
     assert "halvick-biography" in profile.pages
     assert "halvick-homepage" not in profile.pages

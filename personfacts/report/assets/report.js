@@ -23,7 +23,7 @@ function make(selector, ...children) {
 const set = Object.assign;
 const button = (classes, onclick, ...children) => set(make(`button.${classes}`, children), { type: "button", onclick });
 const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
-const percent = (p) => (p > 0.995 && p < 1 ? ">99%" : p > 0 && p < 0.005 ? "<1%" : `${Math.round(100 * p)}%`);
+const percent = (p) => (p >= 0.995 ? ">99%" : p < 0.005 ? "<1%" : `${Math.round(100 * p)}%`);
 const signed = (share) => `${share < 0 ? "−" : "+"}${Math.abs(share) >= data.certain ? "∞" : Math.abs(share).toFixed(2)}`;
 const joined = (...parts) => parts.flat().filter(Boolean).join(" · ");
 const labelOf = (attribute) => LABELS.get(attribute) ?? attribute;
@@ -235,17 +235,22 @@ function pagePanel(name, id) {
 }
 
 function mergesPanel(name, profile) {
-  const merges = Map.groupBy(profile.merges, (merge) => merge.page);
+  // A page with no join of its own shows one that was made to it.
+  const turned = (id) => profile.merges.filter((merge) => merge.other === id).slice(0, 1).map((merge) => ({ ...merge, other: merge.page }));
+  function mergesOf(id) {
+    const own = profile.merges.filter((merge) => merge.page === id);
+    return own.length || profile.merges.length === 1 ? own : turned(id);
+  }
   const link = (id) => button("link", () => pushPanel(pagePanel(name, id)), titleOf(name, id));
   function why(merge) {
     const shared = new Set(merge.reasons.filter(([, share]) => share > 0).flatMap(([slot]) => data.slots[slot][1]));
     const summary = joined(`${percent(merge.probability)} the same person as page ${merge.other}`, [...shared].slice(0, 3).join(", "));
     return set(make("details.merge", make("summary", summary), reasonsList(merge)), { open: profile.merges.length === 1 });
   }
-  const item = (id) => make("li", make("b", link(id)), make("small", joined(`page ${id}`, pageOf(name, id)?.url)), (merges.get(id) ?? []).map(why));
+  const item = (id) => make("li", make("b", link(id)), make("small", joined(`page ${id}`, pageOf(name, id)?.url)), mergesOf(id).map(why));
   return [
     heading(joined(name, `person ${profile.person}`), `Why these ${counted(profile.pageCount, "page")} are one person`),
-    make("p.soft", profile.given ? "The input gives them one person." : "Each page is joined to one other. Open a join to see what each rule adds to its log-odds."),
+    make("p.soft", profile.given ? "The input gives them one person." : "The pages are joined in pairs. Open a join to see what each rule adds to its log-odds."),
     paged(make("ul.list"), profile.pages, item, 30),
     profile.pageCount > profile.pages.length && make("p.soft", "The other pages are in profiles.jsonl."),
   ];
