@@ -74,7 +74,7 @@ def main() -> None:
     for label, cost in costs.items():
         print(f"| {label} | {cost.wall:.1f} | {cost.cpu:.1f} | {cost.megabytes:.0f} |")
     ours, theirs = costs["extract, cold"], costs["spaCy alone"]
-    print(f"\nspaCy alone takes {theirs.wall / ours.wall:.2f} times as long, and {theirs.cpu / ours.cpu:.2f} times the CPU.")
+    print(f"\nspaCy alone takes {theirs.wall / ours.wall:.2f} times as long ({theirs.cpu / ours.cpu:.2f} in CPU time).")
     return None
 
 

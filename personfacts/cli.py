@@ -14,11 +14,11 @@ from personfacts.commands.explain import explain
 from personfacts.commands.extract import extract
 from personfacts.commands.init import init
 from personfacts.commands.learn import learn
+from personfacts.commands.predicates import predicates
 from personfacts.commands.search import search
 from personfacts.commands.terminal import note
 from personfacts.commands.watch import watch
 from personfacts.commands.why_not import why_not
-from personfacts.commands.predicates import predicates
 from personfacts.errors import UserError
 
 app = Typer(

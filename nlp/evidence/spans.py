@@ -23,11 +23,9 @@ def observe_span(document: Document, mention: Mention, tables: Tables) -> None:
     tables["Indicator"].extend((number, name) for name in sentence.listed(first, end))
     tables["Holds"].extend((number, name) for name in frozenset().union(*sentence.lists[first:end]))
     tables["Length"].append((number, min(end - first, 8)))
-    tables["Casing"].append((number, _casing(text)))
     tables["Form"].append((number, _form(mention)))
     if mention.normalized is None and not mention.who:
         words = sentence.lowered[first:end]
-        tables["FirstWord"].append((number, words[0]))
         tables["LastWord"].append((number, words[-1]))
         tables["Word"].extend((number, word) for word in set(words) if word.isalpha() and word not in FUNCTION_WORDS)
     if mention.shapes & {"email", "spelled-email", "url"}:
@@ -40,10 +38,6 @@ def observe_span(document: Document, mention: Mention, tables: Tables) -> None:
         before = _kinds_before(sentence, opening)
         tables["Before"].append((number, before[0], " ".join(before[::-1])))
     tables["Cue"].extend((number, cue) for cue in _cues(sentence, first))
-
-
-def _casing(text: str) -> str:
-    return "upper" if text.isupper() else "lower" if text.islower() else "title" if text[0].isupper() else "mixed"
 
 
 def _form(mention: Mention) -> str:

@@ -46,8 +46,7 @@ def observe_syntax(sentence: Sentence, tables: Tables) -> None:
         tables["Governor"].extend((mention.id, *governor) for governor in governors[node[head]])
         path = paths.get(node[head], ())
         tables["Subject"].append((mention.id, _subject_over(sentence, head, subjects)))
-        route = " ".join(path[:-1:2])
-        tables["Path"].append((mention.id, " ".join(path[:-1]) or "none", route or "none"))
+        tables["Path"].append((mention.id, " ".join(path[:-1]) or "none"))
 
 
 def _subject_over(sentence: Sentence, index: int, subjects: dict[int, int]) -> str:

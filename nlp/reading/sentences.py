@@ -56,6 +56,6 @@ def split_sentences(text: str, start: int, end: int) -> list[tuple[int, int]]:
 
 
 def _starts_sentence(piece: str, position: int) -> bool:
-    """pysbd also cuts after an initial or abbreviation, and before a lower-case word, which in biographies is nearly always wrong."""
+    """pysbd also cuts after an abbreviation and before a lower-case word, which is nearly always wrong."""
     after_initial = _ABBREVIATION.search(" " + piece[max(position - 8, 0) : position])
     return not after_initial and not piece[position : position + 1].islower()

@@ -58,7 +58,8 @@ class HeldOut:
     @cached_property
     def bare_facts(self) -> Sequence[Fact]:
         """With no spans or rules, which scores do not need and which take most of the time."""
-        found = ((*self.candidates.atoms[atom], self.probabilities[atom]) for atom in np.flatnonzero(self.reported))
+        reported = np.flatnonzero(self.reported).tolist()
+        found = ((*self.candidates.atoms[atom], self.probabilities[atom]) for atom in reported)
         return [
             Fact(page.name, page.id, a, value, value, float(p), "stated", None, None, ()) for page, a, value, p in found
         ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from personfacts.errors import UserError
+from personfacts.evaluation.ablation import ablation_tables
 from personfacts.evaluation.attribute_tables import attribute_tables
 from personfacts.evaluation.category_tables import category_tables
 from personfacts.evaluation.context import Evaluation
@@ -17,6 +18,7 @@ from personfacts.outputs.folder import OutputFolder
 # Each gives nothing for a source that lacks its kind of gold.
 SECTION_MAKERS: list[Callable[[Evaluation], Iterable[Section]]] = [
     attribute_tables,
+    ablation_tables,
     link_tables,
     people_tables,
     email_tables,

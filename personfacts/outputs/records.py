@@ -68,7 +68,7 @@ def _thawed(kind: Any, row: Any) -> Any:
     known = kind.__dataclass_fields__
     values = {key: tuple(value) if isinstance(value, list) else value for key, value in row.items() if key in known}
     if kind is Profile:
-        attributes = row.get("attributes").items()
+        attributes = row["attributes"].items()
         values["attributes"] = {key: tuple(_thawed(ProfileValue, value) for value in own) for key, own in attributes}
     elif kind is Merge:
         values["rules"] = tuple(_thawed(Reason, reason) for reason in values.get("rules", ()))

@@ -25,8 +25,8 @@ class Priors:
     A hand-written rule is presumed to hold, so one that the data seldom meets still counts for `rule_mean`.
     """
 
-    template_l1: float = 0.3
-    template_l2: float = 3.0
+    template_l1: float = 0.4
+    template_l2: float = 2.0
     rule_l2: float = 3.0
     rule_mean: float = 1.2
 

@@ -53,7 +53,9 @@ def test_others_are_not_the_target(text):
 
 def test_a_pronoun_follows_the_latest_person_of_its_gender():
     document = document_of("<p>William Halvick sings<p>Mary Quill plays<p>he and she<p>Peter Quill dances<p>he bows")
-    pronouns = [person.who for sentence in document.sentences[:3] for person in sentence.people if person.how == "pronoun"]
+    pronouns = [
+        person.who for sentence in document.sentences[:3] for person in sentence.people if person.how == "pronoun"
+    ]
     assert pronouns == ["target", "other"]
     assert document.sentences[-1].people[0].confidence <= 0.5
 

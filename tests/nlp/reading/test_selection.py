@@ -2,12 +2,16 @@ from nlp.layout import read_layout
 from nlp.names import PersonName
 from nlp.reading.selection import select_passages
 
-FILLER = "<p>" + "The harbour was rebuilt with stone from the hills, and the work went on for a good many years more. " * 30
+FILLER = (
+    "<p>" + "The harbour was rebuilt with stone from the hills, and the work went on for a good many years more. " * 30
+)
 
 
 def chosen(markup):
     layout = read_layout(markup, is_html=True)
-    return {layout.text[start:end]: parse for start, end, parse in select_passages(layout, PersonName.parse("Nora Halvick"))}
+    return {
+        layout.text[start:end]: parse for start, end, parse in select_passages(layout, PersonName.parse("Nora Halvick"))
+    }
 
 
 def test_a_page_that_never_names_them_is_not_read():
