@@ -23,6 +23,8 @@ def load_parser(model: str, cache: Path) -> Language:
     """Load an installed model, a model's folder, or an `en_core_web_*` model kept in `cache`; once a process."""
     import spacy
 
+    from nlp.token_rules import remember_matches
+
     if spacy.util.is_package(model) or Path(model, "config.cfg").is_file():
         source: str | Path = model
     elif _FETCHABLE.fullmatch(model):
@@ -38,6 +40,8 @@ def load_parser(model: str, cache: Path) -> Language:
     except (OSError, ValueError) as error:
         raise ResourceError(f"The spaCy model {model!r} cannot be loaded: {error}") from error
     _multiply_with_numpy(parser)
+    if parser.has_pipe("attribute_ruler"):
+        remember_matches(parser.get_pipe("attribute_ruler"))
     for word in _UNSPLIT:
         for spelling in (word, word.capitalize(), word.title()):
             parser.tokenizer.add_special_case(spelling, [{"ORTH": spelling}])  # type: ignore[union-attr]

@@ -210,6 +210,7 @@ def _parser_version() -> str:
         "reading/meanings.py",
         "dependencies.py",
         "models.py",
+        "token_rules.py",
         "roles/*.py",
         "senses/*.py",
     )

@@ -76,19 +76,22 @@ def facts_of(
     shares = contributions(grounding.network, weights, probabilities)
     facts = []
     for atom in np.flatnonzero(chosen).tolist():
-        page, attribute, value = candidates.atoms[atom]
         own = shares.of(atom)
         rules, reasons = reasons_for(grounding.slots, shares.slot[own].tolist(), shares.value[own].tolist())
-        start, end, normalized = candidates.spans.get((page_constant(page), attribute, value), (None, None, value))
-        kind: FactKind = "inferred" if start is None else "stated"
-        if start is not None and start < 0:
-            # Stated in the markup alone, as the target of a link is.
-            start = end = None
-        probability = float(probabilities[atom])
-        facts.append(
-            Fact(page.name, page.id, attribute, value, normalized, probability, kind, start, end, rules, reasons)
-        )
+        facts.append(fact_of(candidates, atom, float(probabilities[atom]), rules, reasons))
     return facts
+
+
+def fact_of(
+    candidates: Candidates, atom: int, probability: float, rules: tuple[str, ...] = (), reasons: tuple[Reason, ...] = ()
+) -> Fact:
+    page, attribute, value = candidates.atoms[atom]
+    start, end, normalized = candidates.spans.get((page_constant(page), attribute, value), (None, None, value))
+    kind: FactKind = "inferred" if start is None else "stated"
+    if start is not None and start < 0:
+        # Stated in the markup alone, as the target of a link is.
+        start = end = None
+    return Fact(page.name, page.id, attribute, value, normalized, probability, kind, start, end, rules, reasons)
 
 
 def reasons_for(

@@ -68,11 +68,17 @@ def _cues(sentence: Sentence, first: int) -> set[str]:
     number = sentence.phrase_at[first]
     lemmas = sentence.parse.lemmas
     far = {kind for _, _, kind in sentence.phrases[:number] if kind in _FAR_REACHING}
-    return far | {
-        kind if kind.isupper() or not lemmas or kind == "born" else lemmas[start]
-        for start, _, kind in sentence.phrases[max(number - _CUE_REACH, 0) : number]
-        if kind[0].isalpha() and (kind not in FUNCTION_WORDS or kind == "under")
-    }
+    near = sentence.phrases[max(number - _CUE_REACH, 0) : number]
+    jobs = {sentence.lowered[end - 1] for _, end, kind in near if kind == "JOB"}
+    return (
+        far
+        | jobs
+        | {
+            kind if kind.isupper() or not lemmas or kind == "born" else lemmas[start]
+            for start, _, kind in near
+            if kind[0].isalpha() and (kind not in FUNCTION_WORDS or kind == "under")
+        }
+    )
 
 
 def _name_parts(document: Document, address: str) -> list[str]:

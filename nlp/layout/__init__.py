@@ -2,7 +2,7 @@
 
 import re
 
-from bs4.dammit import UnicodeDammit
+from bs4.dammit import EncodingDetector, UnicodeDammit
 from w3lib.encoding import html_body_declared_encoding
 
 from nlp.errors import UnreadablePage
@@ -51,6 +51,8 @@ def read_snippet(title: str, snippet: str) -> Layout:
 
 
 def _decoded(content: bytes) -> str:
+    if not EncodingDetector.strip_byte_order_mark(content)[0]:
+        return ""  # UnicodeDammit takes an empty result for a failure, and logs it.
     # Pages often declare the wrong encoding, but bytes are hardly ever valid UTF-8 by accident.
     # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     declared = html_body_declared_encoding(content) or "cp1252"

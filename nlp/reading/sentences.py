@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
-from typing import Any
 
 # pysbd is quadratic in a line's length, so it sees a long block in pieces.
 _PIECE = 1200
@@ -18,11 +17,22 @@ _ABBREVIATION = re.compile(
 )
 
 
-@cache
-def _segmenter() -> Any:
-    from pysbd import Segmenter
+def _segment(text: str) -> list[str]:
+    """pysbd spends most of its time on abbreviations that the text lacks, so it is told only of those it has."""
+    from pysbd.lang.english import English
+    from pysbd.processor import Processor
 
-    return Segmenter(clean=False)
+    lowered = f" {text.lower()}"
+    present = tuple(short for short in English.Abbreviation.ABBREVIATIONS if f" {short}." in lowered)
+    return Processor(text, _english_with(present)).process()
+
+
+@lru_cache(maxsize=512)
+def _english_with(abbreviations: tuple[str, ...]) -> type:
+    from pysbd.lang.english import English
+
+    listed = type("Abbreviation", (English.Abbreviation,), {"ABBREVIATIONS": abbreviations})
+    return type("English", (English,), {"Abbreviation": listed})
 
 
 def pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -43,7 +53,7 @@ def split_sentences(text: str, start: int, end: int) -> list[tuple[int, int]]:
         return [(start, end)]
     masked = _MASKED.sub(lambda found: "x" if found[0].isalpha() else " " * len(found[0]), piece)
     starts, position = [0], 0
-    for sentence in _segmenter().processor(masked).process():
+    for sentence in _segment(masked):
         opening = sentence.strip()
         found = masked.find(opening, position)
         if found < 0:

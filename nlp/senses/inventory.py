@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +31,6 @@ class WordNet:
         self.cache = cache
         version = hashlib.sha256(repr((_FORMAT, building.CLASSES)).encode()).hexdigest()[:8]
         self._path = cache / "models" / f"wordnet-{version}.sqlite"
-        self._known: dict[tuple[str, str], tuple[Sense, ...]] = {}
 
     def index(self) -> Path:
         """The database, built now if it is missing."""
@@ -39,11 +38,12 @@ class WordNet:
 
     def senses(self, lemma: str, pos: str) -> tuple[Sense, ...]:
         """The senses of a "NOUN" or "VERB", commonest first; none for an unknown word or another part of speech."""
-        key = lemma.lower(), pos
-        if key not in self._known:
-            with closing(sqlite3.connect(self.index())) as database:
-                rows = database.execute(_QUERY, key).fetchall()
-            self._known[key] = tuple(
-                Sense(*row[:3], *(tuple(cell.split("\t")) if cell else () for cell in row[3:])) for row in rows
-            )
-        return self._known[key]
+        rows = _open(self._path).execute(_QUERY, (lemma.lower(), pos)).fetchall()
+        return tuple(Sense(*row[:3], *(tuple(cell.split("\t")) if cell else () for cell in row[3:])) for row in rows)
+
+
+@cache
+def _open(path: Path) -> sqlite3.Connection:
+    """The index never changes, so it needs no locks and any thread may read it."""
+    address = cached(path, building.build).resolve().as_uri()
+    return sqlite3.connect(f"{address}?immutable=1", uri=True, check_same_thread=False)

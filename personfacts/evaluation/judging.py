@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mln.network import Network
 from personfacts.analysis import Analysed
-from personfacts.attributes import Candidates, facts_of, probabilities_of
+from personfacts.attributes import Candidates, fact_of, facts_of, probabilities_of
 from personfacts.authoring.ledger import Ledger
 from personfacts.gazetteers import LISTED, seed_rows
 from personfacts.model import Fact
@@ -57,12 +57,9 @@ class HeldOut:
 
     @cached_property
     def bare_facts(self) -> Sequence[Fact]:
-        """With no spans or rules, which scores do not need and which take most of the time."""
+        """Without their rules, which scores do not need and which take most of the time."""
         reported = np.flatnonzero(self.reported).tolist()
-        found = ((*self.candidates.atoms[atom], self.probabilities[atom]) for atom in reported)
-        return [
-            Fact(page.name, page.id, a, value, value, float(p), "stated", None, None, ()) for page, a, value, p in found
-        ]
+        return [fact_of(self.candidates, atom, float(self.probabilities[atom])) for atom in reported]
 
 
 def seed_evidence(groups: Iterable[Group], listed: Mapping[str, Iterable[str]]) -> dict[str, list[tuple[str, ...]]]:
