@@ -131,7 +131,7 @@ def cluster(
         partition, offers = attempt(lists)
         reached: defaultdict[int, set[int]] = defaultdict(set)
         for join in offers:
-            reached[batch.parent[join.node]].add(partition.cluster[join.other])
+            reached[batch.parent[join.node]].add(partition.person[join.other])
         confirmed = declared.copy()
         for page, people in reached.items():
             # Among the many lines of a bibliography, one or two go astray.

@@ -35,13 +35,34 @@ class Join(NamedTuple):
     cause: int | str
 
 
+class _Sets:
+    """Disjoint sets of nodes. `of[node]` is the number of its set."""
+
+    def __init__(self, count: int) -> None:
+        self.of = np.arange(count)
+        self.members = [[node] for node in range(count)]
+
+    def unite(self, node: int, other: int) -> tuple[int, int]:
+        """The set that is gone, and the one that took it in. They are the same if nothing changed."""
+        small, large = sorted(self.of[[node, other]].tolist(), key=lambda number: len(self.members[number]))
+        if small != large:
+            self.of[self.members[small]] = large
+            self.members[large] += self.members[small]
+            self.members[small] = []
+        return small, large
+
+
 class Partition:
-    """Clusters of nodes. It starts from what the input and the corrections say, and never goes against them."""
+    """Links grow clusters. A person is one cluster, or several that the input or a correction ties together.
+
+    Support is counted by cluster, since pages that are tied need not look alike: counted as one, they would weaken
+    each other's links. Nothing ever goes against the input or a correction.
+    """
 
     def __init__(self, batch: Batch, corrections: Sequence[PairCorrection] = ()) -> None:
-        self.cluster = np.arange(len(batch.nodes))
+        self._clusters, self._people = _Sets(len(batch.nodes)), _Sets(len(batch.nodes))
+        self.cluster, self.person = self._clusters.of, self._people.of
         self.joins: list[Join] = []
-        self._members = [[node] for node in range(len(batch.nodes))]
         self._given = np.full(len(batch.nodes), -1)
         self._apart: defaultdict[int, list[int]] = defaultdict(list)
         firsts: dict[tuple[str, str], int] = {}
@@ -53,38 +74,38 @@ class Partition:
             if pair.is_same:
                 self.join(Join(node, other, CORRECTED))
             else:
-                self._apart[self.cluster[node]].append(other)
-                self._apart[self.cluster[other]].append(node)
-            if pair.is_same != (self.cluster[node] == self.cluster[other]):
+                self._apart[self.person[node]].append(other)
+                self._apart[self.person[other]].append(node)
+            if pair.is_same != (self.person[node] == self.person[other]):
                 raise UserError(
                     f"{pair.place}: this contradicts the `person` that the input gives pages {pair.page} and "
                     f"{pair.other}, or the pages joined to them. Change one or the other."
                 )
 
     def members(self, kept: NDArray[np.bool_] | None = None) -> list[list[int]]:
-        """The nodes of each cluster, or those of them that are `kept`."""
-        clusters = ([node for node in sorted(nodes) if kept is None or kept[node]] for nodes in self._members)
-        return sorted(filter(None, clusters))
+        """The nodes of each person, or those of them that are `kept`."""
+        people = ([node for node in sorted(nodes) if kept is None or kept[node]] for nodes in self._people.members)
+        return sorted(filter(None, people))
 
     def allows(self, node: int, other: int) -> bool:
-        one, two = self.cluster[node], self.cluster[other]
+        one, two = self.person[node], self.person[other]
         given = self._given[one], self._given[two]
         if min(given) >= 0 and given[0] != given[1]:
             return False
-        return all(self.cluster[barred] != two for barred in self._apart.get(one, ()))
+        return all(self.person[barred] != two for barred in self._apart.get(one, ()))
 
     def join(self, join: Join) -> bool:
-        """Whether two clusters became one."""
-        small, large = sorted(self.cluster[[join.node, join.other]].tolist(), key=lambda c: len(self._members[c]))
-        if small == large or not self.allows(join.node, join.other):
+        """Whether it was allowed. It is recorded only if it made two people one."""
+        if not self.allows(join.node, join.other):
             return False
-        self.cluster[self._members[small]] = large
-        self._members[large] += self._members[small]
-        self._members[small] = []
-        self._given[large] = max(self._given[large], self._given[small])
-        if small in self._apart:
-            self._apart[large] += self._apart.pop(small)
-        self.joins.append(join)
+        if join.cause not in (GIVEN, CORRECTED):
+            self._clusters.unite(join.node, join.other)
+        small, large = self._people.unite(join.node, join.other)
+        if small != large:
+            self._given[large] = max(self._given[large], self._given[small])
+            if small in self._apart:
+                self._apart[large] += self._apart.pop(small)
+            self.joins.append(join)
         return True
 
     def grow(self, links: Links, usable: NDArray[np.bool_], threshold: float) -> None:

@@ -81,6 +81,17 @@ def test_corrections_are_obeyed_even_through_a_third_page(namesakes):
     assert explain_merge(people.merges, "bread", "cello-1")[0].rules[0].rule == "correction"
 
 
+def test_unlike_pages_of_one_given_person_each_bring_their_partners(namesakes):
+    people = namesakes.find(persons={"cello-1": "a", "ice-1": "a"})
+    assert namesakes.clusters(people) == [["bread"], [*THREE[1], *THREE[2]]]
+    assert len(people.merges) == 4
+
+
+def test_a_page_is_kept_from_all_that_is_tied_to_its_barred_partner(namesakes):
+    people = namesakes.find(pairs=[correction("bread", "cello-1", True), correction("bread", "cello-2", False)])
+    assert namesakes.clusters(people) == [["bread", "cello-1"], ["cello-2"], THREE[2]]
+
+
 @pytest.mark.parametrize("is_same", [True, False])
 def test_a_correction_against_the_given_people_is_refused(namesakes, is_same):
     persons = {"ice-1": "a", "ice-2": "b" if is_same else "a"}
