@@ -44,7 +44,7 @@ def attribute_tables(evaluation: Evaluation) -> list[Section]:
         *probability_sections(judged.probabilities, judged.right, judged.expected),
         *breakdowns,
         _loss_section(lost, missed, judged.expected),
-        rule_section(judged, validation.step.program.rules),
+        rule_section(judged, validation.training.candidates.grounding, validation.step.program.rules),
     ]
 
 

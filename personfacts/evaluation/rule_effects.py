@@ -8,25 +8,32 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+import mln
 from mln.network import Network
 from personfacts.attributes import probabilities_of
 from personfacts.evaluation.judging import HeldOut, with_network
 
 
-def effects(held_out: HeldOut, rules: Sequence[str]) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
-    """For each rule, the atoms in its weighted formulas, and the atoms that are reported without it.
+def firings(grounding: "mln.Grounding", rules: Sequence[str]) -> Iterator[NDArray[np.bool_]]:
+    """For each rule, the atoms in its ground formulas."""
+    network, rule_of_slot = grounding.network, _rule_of_slot(grounding, rules)
+    rule_of_literal = np.repeat(rule_of_slot[network.factor_slot], np.diff(network.clause_start[network.factor_start]))
+    fired = np.zeros((len(rules) + 1, network.atom_count), bool)
+    fired[rule_of_literal, network.literals >> 1] = True
+    return iter(fired[:-1])
+
+
+def reported_without(held_out: HeldOut, rules: Sequence[str]) -> Iterator[NDArray[np.bool_]]:
+    """For each rule, the atoms that are reported without it.
 
     Nearly all factors are a single literal. Those are summed beforehand, into one factor for each atom, and only
     the components that a rule touches are solved again.
     """
     grounding, weights = held_out.candidates.grounding, held_out.ledger.weights
     network, atoms = grounding.network, grounding.network.atom_count
-    number_of = {rule: number for number, rule in enumerate(rules)}
-    rule_of_slot = np.array([number_of.get(rule, len(rules)) for rule, _ in grounding.slots], np.int32)
+    rule_of_slot = _rule_of_slot(grounding, rules)
     bounds, shape = network.clause_start[network.factor_start], (len(rules) + 1, atoms)
     rule_of_factor, factor_weights = rule_of_slot[network.factor_slot], weights[network.factor_slot]
-    pairs = (np.repeat(rule_of_factor, np.diff(bounds)), network.literals >> 1)
-    touched = csr_array((np.ones(len(network.literals), bool), pairs), shape)
 
     is_unit = (np.diff(bounds) == 1) & (np.diff(network.factor_start) == 1) & np.isfinite(factor_weights)
     literals = network.literals[bounds[:-1][is_unit]]
@@ -42,15 +49,21 @@ def effects(held_out: HeldOut, rules: Sequence[str]) -> Iterator[tuple[NDArray[n
         factor_scale=np.append(joint.factor_scale, totals),
     )
     component = _components(joint)
-    for number in range(len(rules)):
-        fired, reported = touched[[number]].toarray()[0], held_out.reported
+    for number, fired in enumerate(firings(grounding, rules)):
+        reported = held_out.reported
         if fired.any():
             scales = np.append(joint.factor_scale, totals - shares[[number]].toarray()[0])
             candidates = with_network(held_out.candidates, replace(folded, factor_scale=scales), [])
             others = np.append(np.where(rule_of_slot == number, 0.0, weights), 1.0)
             reached = np.isin(component, component[fired])
             reported = np.where(reached, probabilities_of(candidates, others, reached) >= held_out.thresholds, reported)
-        yield fired, reported
+        yield reported
+
+
+def _rule_of_slot(grounding: "mln.Grounding", rules: Sequence[str]) -> NDArray[np.int32]:
+    """A slot of none of these rules gets the number after the last."""
+    number_of = {rule: number for number, rule in enumerate(rules)}
+    return np.array([number_of.get(rule, len(rules)) for rule, _ in grounding.slots], np.int32)
 
 
 def _components(network: Network) -> NDArray[np.int32]:

@@ -20,7 +20,8 @@ def usage_section(contents: Contents, rulebook: Rulebook) -> Section:
         weights = weight_cells(step.program.rules, [step.weights])
         # Rules about people argue for merges and profiles' values, which are not facts.
         count = {rule: None if step.name == "people" else len(argued[rule]) for rule in weights}
-        rows += ([r.name, place_of(r), step.name, *weights[r.name], count[r.name]] for r in step.program.rules)
+        rows += ([r.name, count[r.name], *weights[r.name], step.name, place_of(r)] for r in step.program.rules)
+    rows.sort(key=lambda row: -len(argued[str(row[0])]))
     cases: dict[tuple[Cell, str], list[Case]] = {
         (name, "facts"): [Case.of(fact) for fact in facts[:_CASES_PER_COUNT]] for name, facts in argued.items()
     }
@@ -28,4 +29,4 @@ def usage_section(contents: Contents, rulebook: Rulebook) -> Section:
         "The facts in this report that each rule argued for. A template shows how many weights it has. On labelled "
         "pages, personfacts evaluate adds precision, coverage and F without the rule."
     )
-    return Section("rules", "Rules", method, ("rule", "file", "step", "weight", "weights", "facts"), rows, 2, cases)
+    return Section("rules", "Rules", method, ("rule", "facts", "weight", "weights", "step", "file"), rows, 2, cases)

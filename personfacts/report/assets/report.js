@@ -258,6 +258,11 @@ function mergesPanel(name, profile) {
 
 // ---- Profiles ----
 
+// The rows of .cards are 4 pixels high, and 4 of them make the gap under a card.
+const cardSizes = new ResizeObserver((cards) => {
+  for (const { target, borderBoxSize: [size] } of cards) target.style.gridRowEnd = `span ${Math.ceil(size.blockSize / 4) + 4}`;
+});
+
 function card(name, profile, matches) {
   const best = (wanted) => profile.attributes.find(({ attribute }) => attribute === wanted)?.values[0]?.value;
   function row({ attribute, values, count }) {
@@ -277,13 +282,15 @@ function card(name, profile, matches) {
     ? button("link", (event) => openPanel(mergesPanel(name, profile), event.currentTarget), `${counted(profile.pageCount, "page")}: why they were merged`)
     : only !== undefined && button("link", (event) => openPanel(pagePanel(name, only), event.currentTarget), `1 page: ${titleOf(name, only)}`);
   const associates = profile.associates.length > 0 && [make("dt", "named with"), make("dd.soft", profile.associates.join(", "))];
-  return make(
+  const article = make(
     "article.card",
     make("h3", name),
     make("p.soft", joined(best("occupation"), best("affiliation")) || (profile.attributes.length ? "" : "No facts were found.")),
     make("dl", profile.attributes.map(row), associates),
     make("footer", pages, profile.link && make("p", address(profile.link))),
   );
+  cardSizes.observe(article);
+  return article;
 }
 
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
@@ -302,6 +309,7 @@ function showProfiles(wanted) {
     byId("names").dataset.query = query;
   }
   found.forEach((entry, index) => markCurrent(byId("names").children[index], entry === current));
+  cardSizes.disconnect();
   if (!current) return byId("people").replaceChildren(make("h2", query ? "Nothing matches." : "No profiles were found."));
   const cards = (profiles) => paged(make("div.cards"), profiles, (profile) => card(current.name, profile, matches), 60);
   const bare = current.profiles.filter((profile) => !profile.attributes.length);

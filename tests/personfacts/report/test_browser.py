@@ -138,6 +138,7 @@ def test_nothing_overflows_at_phone_width(visit, evaluated):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, tab
     page.locator(".card .chip").first.click()
     expect(page.locator("#panel mark")).to_be_in_viewport()
+    assert page.locator(".share").first.bounding_box()["height"] < 25, "a figure is broken across lines"
     assert page.locator("#panel").evaluate("panel => [panel.matches(':modal'), panel.scrollWidth <= 360]") == [
         True,
         True,
