@@ -211,7 +211,9 @@ def run_case(target: str, seed: int, keep: Path | None, found: Counter[str]) -> 
             TARGETS[target](random.Random(seed), Path(scratch))
     except (UserError, mln.MlnError, ResourceError):
         pass
-    except (Exception, Hang) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # A panic in compiled code is no `Exception`.
         frame = traceback.extract_tb(error.__traceback__)[-1 - isinstance(error, Hang)]
         place = f"{type(error).__name__} at {frame.filename}:{frame.lineno}"
         found[place] += 1

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from personfacts.analysis import Analysed
 from personfacts.corpora import is_corpus, open_corpus
+from personfacts.inputs.corrections import IdleCorrections
 from personfacts.matching import with_matches
-from personfacts.model import InputPage, Match, Merge, Page, Record, Skipped
+from personfacts.model import CleanPage, InputPage, Match, Merge, Page, Record, Skipped
 from personfacts.outputs.evidence import EVIDENCE_FILE, EvidenceWriter
 from personfacts.outputs.exports import export_files, write_exports
 from personfacts.outputs.folder import OutputFolder
@@ -42,7 +43,7 @@ def publish(
         # The report would show the right answers, among them those that are to be left out.
         pages = (replace(item, labels=None) if isinstance(item, Page) else item for item in pages)
     data = Path(asked.data) if asked.data else None
-    report = Report(settings, asked.sources, data)
+    report, idle = Report(settings, asked.sources, data), IdleCorrections(settings.corrections)
     expected = [*exported, *FILES.values(), RUN_FILE, "report.html", *["matches.csv"] * bool(request.listed)]
     with OutputFolder(out, expect=expected, notify=notify) as folder:
         folder.start(Merge)
@@ -51,12 +52,16 @@ def publish(
             evidence = settings.evidence and EvidenceWriter(stack.enter_context(folder.open(EVIDENCE_FILE)), settings)
             records = stack.enter_context(closing(run(report.watch(pages), settings, progress)))
             for record in with_matches(records, request.listed):
+                if isinstance(record, CleanPage):
+                    idle.see(record.name, record.page)
                 if not isinstance(record, Analysed):
                     folder.add(record)
                     report.add(record)
                     observe(record)
                 elif evidence:
                     evidence.add(record)
+        for notice in idle.notices():
+            notify(notice)
         if evidence:
             evidence.write_program(folder)
         if request.listed:

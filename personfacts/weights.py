@@ -10,6 +10,7 @@ RULE        WEIGHT  CONSTANT...             with the constants of a template
 import csv
 import io
 import os
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import isfinite
@@ -57,7 +58,8 @@ def read_weights(path: Path) -> Weights:
     texts, names, threshold = {}, set(), 0.5
     rows = csv.reader(io.StringIO(html_to_unicode(None, path.read_bytes())[1], newline=""), dialect="excel-tab")
     try:
-        for row in rows:
+        for cells in rows:
+            row = [unicodedata.normalize("NFC", cell.strip(" ")) for cell in cells]
             # A spreadsheet pads every row to the longest.
             while row and not row[-1]:
                 row.pop()

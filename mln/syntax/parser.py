@@ -18,11 +18,14 @@ from mln.syntax.source import QUOTED, STRING, Statement
 from mln.syntax.tree import Atom, Constant, Node, Operation, Variable, Wildcard
 
 MAX_STATEMENT_LENGTH = 1_000_000
+# Lower, since the limits below are checked only after a parse, whose time goes with the length.
+MAX_FORMULA_LENGTH = 200_000
 MAX_DEPTH = 50
 MAX_ATOMS = 100
 MAX_MEMBERS = 10_000
 MAX_RANGE = 1_000_000
 
+_DOMAIN = re.compile(r"\w+\s*=\s*\{")
 _TUFFY_DECLARATION = re.compile(r"\*?\s*\w+\([\w\s,!]*\)")
 _STRING_OR_ARGUMENT = re.compile(
     rf"(?:(?<=[(,])|(?<=, ))((?!(?i:not|exists?|forall)\b)[A-Z]\w*+|{STRING})(?=[,)])|{QUOTED}"
@@ -179,6 +182,8 @@ def parse_statement(statement: Statement, start: int, dialect: Dialect) -> Parse
     try:
         if len(text) > MAX_STATEMENT_LENGTH:
             raise _Refusal(f"a statement may have at most {MAX_STATEMENT_LENGTH:,} characters", 0)
+        if len(text) > MAX_FORMULA_LENGTH and not _DOMAIN.match(text):
+            raise _Refusal(f"a formula may have at most {MAX_FORMULA_LENGTH:,} characters", 0)
         kind, parts = _parse_by_shape(text, start, dialect)
     except _Refusal as refusal:
         raise MlnError(statement.problem(refusal.args[0], start + refusal.args[1])) from None

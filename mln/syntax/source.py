@@ -1,5 +1,6 @@
 """A file's text, cut into statements that keep their place and their comment."""
 
+import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -9,6 +10,8 @@ from typing import NamedTuple
 
 from mln.errors import MlnError, Position, Problem
 
+# UnicodeDammit takes an empty result for a failure, and logs it.
+EMPTY_FILES = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
 QUOTED = STRING + "?"  # closed or not, so that a search never starts again inside it
 _STRING_OR_COMMENT = re.compile(rf"{QUOTED}|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
@@ -22,6 +25,8 @@ def read_text(path: str | Path) -> str:
         content = Path(path).read_bytes()
     except (OSError, ValueError) as error:
         raise MlnError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+    if content in EMPTY_FILES:
+        return ""
     if content.isascii():  # spares the import below, a tenth of a short run
         return content.decode("ascii")
     from bs4.dammit import UnicodeDammit
@@ -110,7 +115,7 @@ def split_statements(source: Source, indent_continues: bool) -> Iterator[Stateme
                 current, first_indent = Statement(source, offset + indent, end, description), indent
             previous, comment = words, []
         elif text.lstrip().startswith("//"):
-            comment.append(text.strip()[2:].removeprefix(" "))
+            comment.append(text.strip()[2:].replace("\xa0", " ").removeprefix(" "))
         else:
             comment = []
         offset += len(code) + 1

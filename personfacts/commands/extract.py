@@ -31,7 +31,10 @@ if TYPE_CHECKING:
     from personfacts.request import Request
 
 _SHOWN_REASONS = 4
-_PLAIN_REASONS = ("not in English", "no ", "names nobody", "binary", "larger than", "nested", "the PDF", "its analysis")
+_PLAIN_REASONS = (
+    *("not in English", "no ", "names nobody", "binary", "not HTML", "the PDF", "its analysis"),
+    *("larger than", "longer than", "nested", "archives are nested"),
+)
 
 
 def extract(

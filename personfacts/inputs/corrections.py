@@ -1,6 +1,7 @@
 """A user's corrections: this fact is wrong (or right); these two pages are, or are not, about one person."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,6 +85,29 @@ class Corrections:
 
     def pairs_of(self, name: str) -> list[PairCorrection]:
         return self.pairs.get(_fold(name), [])
+
+
+class IdleCorrections:
+    """Finds the rows whose name or page is not in a run, as when a spreadsheet has turned the page 7 into 7.0."""
+
+    def __init__(self, corrections: Corrections | None) -> None:
+        self._waiting: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        if corrections:
+            for (name, page, _, _), fact in corrections.facts.items():
+                self._waiting[name, page].append(fact.place)
+            for name, pairs in corrections.pairs.items():
+                for pair in pairs:
+                    self._waiting[name, pair.page].append(pair.place)
+                    self._waiting[name, pair.other].append(pair.place)
+
+    def see(self, name: str, page: str) -> None:
+        for scope in (page, "") if self._waiting else ():
+            self._waiting.pop((_fold(name), scope), None)
+
+    def notices(self) -> list[str]:
+        places = list(dict.fromkeys(place for own in self._waiting.values() for place in own))
+        more = f" (and {len(places) - 1:,} more)" * (len(places) > 1)
+        return [f"{place}{more}: no such name or page was read, so the row had no effect." for place in places[:1]]
 
 
 def read_corrections(path: Path | str) -> Corrections:

@@ -48,7 +48,8 @@ def kind_of(start: bytes, path: str, *, asked_for: bool) -> Kind:
         return "compressed"
     if start.startswith(b"WARC/"):
         return "warc"
-    text = html_to_unicode(None, start)[1].lstrip()
+    # A byte order mark still wins. Given no charset, w3lib looks for one, and panics where the bytes end in "<meta".
+    text = html_to_unicode("text/plain; charset=utf-8", start)[1].lstrip()
     if (asked_for or suffix == ".json") and re.match(r'(\[\s*)?\{\s*"', text) and suffix not in _BY_SUFFIX:
         return "jsonl"
     if suffix == ".txt" and re.match(r"<(!doctype html|html)", text, re.I):

@@ -36,6 +36,8 @@ def read_rows(file: IO[bytes], label: str) -> Iterator[tuple[str, dict[str, Any]
 
 
 def _parse(line: str, place: str) -> dict[str, Any]:
+    if line == "[":
+        raise UserError(f"{place}: this is a JSON array, not JSON Lines. Convert it with: jq -c '.[]' FILE")
     try:
         line.encode()
         row = json.loads(line, strict=False)
@@ -77,7 +79,7 @@ def _page(row: dict[str, Any], place: str, default_name: str) -> Page:
     def field(key: str) -> str:
         return text_field(row, key, place)
 
-    name, page = " ".join(field("name").replace("\0", "").split()) or default_name, field("id").strip()
+    name, page = clean_name(field("name")) or default_name, field("id").strip()
     if not (name and page):
         raise UserError(f'{place}: "{"id" if name else "name"}" is missing. Every row needs "name" and "id".')
     html, text = field("html"), field("text")
@@ -89,10 +91,15 @@ def _page(row: dict[str, Any], place: str, default_name: str) -> Page:
         url=field("url").strip(),
         title=field("title"),
         snippet=field("snippet"),
-        affiliation=field("affiliation").strip(),
+        affiliation=unicodedata.normalize("NFC", field("affiliation").strip()),
         person=field("person").strip() or None,
         labels=_labels(row.get("labels"), place),
     )
+
+
+def clean_name(name: str) -> str:
+    """With its accents composed, as they are in the cleaned text and in lists of names."""
+    return unicodedata.normalize("NFC", " ".join(name.replace("\0", "").split()))
 
 
 def text_field(row: dict[str, Any], key: str, place: str) -> str:
@@ -118,7 +125,7 @@ def _labels(labels: object, place: str) -> dict[str, tuple[str, ...]] | None:
         if values is not None:
             texts = (_text(value, key, place).strip() for value in (values if isinstance(values, list) else [values]))
             attribute = attribute_name(key)
-            result[attribute] = (*result.get(attribute, ()), *filter(None, texts))
+            result[attribute] = (*result.get(attribute, ()), *(unicodedata.normalize("NFC", t) for t in texts if t))
     return result
 
 

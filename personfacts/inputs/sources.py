@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from personfacts.corpora import corpus_names, is_corpus, open_corpus
 from personfacts.errors import UserError
+from personfacts.inputs.json_lines import clean_name
 from personfacts.model import Page, Skipped
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def read_sources(
     `name` is given to pages that have none (otherwise their name is ""), and picks from those that have one.
     A mistyped source is an error before any page is read. `notify` is told which splits of a corpus are used.
     """
-    name = " ".join((name or "").split())
+    name = clean_name(name or "")
 
     @cache
     def fetcher() -> "Fetcher":

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from mln.syntax.source import EMPTY_FILES
 from personfacts.errors import UserError
 from personfacts.inputs import json_lines, limits
 
@@ -39,6 +40,8 @@ def read_text(path: Path | str) -> str:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > limits.TABLE_BYTES:
         raise UserError(f"{path} is larger than the limit of {limits.TABLE_BYTES // limits.MB} MB. Split it.")
+    if data in EMPTY_FILES:
+        return ""
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text = decoded.unicode_markup or ""
     if "\0" in text or decoded.contains_replacement_characters:

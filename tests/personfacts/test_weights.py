@@ -35,6 +35,12 @@ def test_as_a_spreadsheet_saves_it(path, encoding):
     assert read_weights(path) == WEIGHTS
 
 
+def test_stray_spaces_and_decomposed_accents_change_no_weight(path):
+    text = path.read_text(encoding="utf-8").replace("plain", " plain ").replace("é", "e\u0301")
+    path.write_text(text + "  \n", encoding="utf-8")
+    assert read_weights(path) == WEIGHTS
+
+
 @pytest.mark.parametrize(
     "line",
     ["rule", "rule\t1,5", "rule\tnan", "@threshold\thigh", "@threshold\t34", pytest.param("x" * 200_000, id="long")],

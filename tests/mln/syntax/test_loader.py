@@ -98,6 +98,7 @@ def test_includes_are_read_once_and_a_default_keeps_to_its_file(tmp_path):
         ("/* open", 1, "never closed"),
         ("1 " + "!" * 5000 + "A(x)", 54, "nested at most 50 deep"),
         ("1 " + " v ".join(["A(x)"] * 101), 3, "at most 100 atoms"),
+        pytest.param("1 " + "!" * 200_000 + "A(x)", 3, "at most 200,000 characters", id="long"),
         ("1 " + " <=> ".join(["A(x)"] * 40), 1, "over 2,000 literals"),
         ("1 " + " v ".join(["*A(x)"] * 11), 1, "at most 10 `*`"),
         ("day = {1, ..., 99999999999}", 11, "under 1,000,000 apart"),
@@ -125,6 +126,18 @@ def test_files_read_alike_however_they_were_saved(tmp_path, encoding, newline):
     assert program.constants == {"thing": {"Zoë’s", "Émile"}}
     with mln.Database(program, mln.read_evidence(program, tmp_path / "e.db")) as database:
         assert database.table("A")["thing"].to_pylist() == ["Zoë’s", "Émile"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_empty_file_is_read_without_complaint(tmp_path, encoding, caplog):
+    (tmp_path / "p.mln").write_bytes("".encode(encoding))
+    assert not mln.load(tmp_path / "p.mln").rules
+    assert caplog.text == ""
+
+
+def test_a_rule_pasted_with_no_break_spaces_keeps_its_name(tmp_path):
+    (tmp_path / "p.mln").write_text("A(thing)\n// usual: most are.\n1 A(x)".replace(" ", "\xa0"), "utf-8")
+    assert [rule.name for rule in mln.load(tmp_path / "p.mln").rules] == ["usual"]
 
 
 SOUND = """\

@@ -80,3 +80,16 @@ def test_clear_cache_keeps_the_models_unless_told(empty_cache):
     for options, left in (([], ["models"]), (["--models"], [])):
         assert CliRunner().invoke(app, ["clear-cache", *options]).exit_code == 0
         assert os.listdir(empty_cache) == left
+
+
+def test_a_correction_for_a_page_that_is_not_there_is_pointed_out(tmp_path):
+    (tmp_path / "fixes.csv").write_text(
+        "verdict,name,page,attribute,value,other\n"
+        "wrong,nora halvick,,award,x,\n"
+        "wrong,Nora Halvick,halvick-cv,award,x,\n"
+        "same,Nora Halvick,halvick-cv,,,7.0\n"
+        "wrong,Nora Halvik,,award,x,\n"
+    )
+    options = ["--corrections", str(tmp_path / "fixes.csv"), "--out", str(tmp_path / "out"), "--jobs", "1"]
+    result = CliRunner().invoke(app, ["extract", "demo", "--name", "Nora Halvick", *options])
+    assert "(and 1 more): no such name or page" in result.stderr

@@ -122,3 +122,13 @@ def test_redaction_keeps_offsets_and_drops_facts_that_name_the_person():
     page, kept = Suppression(["Ines Calderbrook"]).redact(CleanPage("O", "1", "", text), facts)
     assert page.text == f"He married {'█' * 16} in York."
     assert kept == [fact("York")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_empty_file_is_an_empty_list(saved, encoding, caplog):
+    path = saved("", encoding=encoding)
+    assert not Suppression.read(path)
+    assert not read_corrections(path).facts
+    with pytest.raises(UserError, match="lists no names"):
+        read_names(path)
+    assert caplog.text == ""

@@ -314,3 +314,23 @@ def test_a_zip_member_without_a_name_is_passed_over(tmp_path):
 def test_endless_or_unfinished_streams_are_refused(tmp_path, file, content, message):
     with pytest.raises(UserError, match=message):
         outcomes(write(tmp_path, {file: content}))
+
+
+def test_a_page_is_recognised_wherever_its_first_bytes_end(tmp_path):
+    content = b"<html>".ljust(2048 - len("<meta")) + b'<meta name="a"><p>Nora Halvick</p>'
+    (tmp_path / "a.html").write_bytes(content)
+    assert [page.content for page in read_sources(tmp_path, "Nora Halvick")] == [content]
+
+
+def test_decomposed_accents_give_the_same_name_and_labels(tmp_path):
+    row = '{"name": "Ine\u0301s Roy", "id": "1", "text": "x", "labels": {"birthplace": ["Leo\u0301n"]}}'
+    (tmp_path / "a.jsonl").write_text(row, encoding="utf-8")
+    for name in (None, "Inés Roy", "Ine\u0301s Roy"):
+        [page] = read_sources(tmp_path / "a.jsonl", name)
+        assert (page.name, page.labels) == ("Inés Roy", {"birthplace": ("León",)})
+
+
+def test_a_json_array_is_named_as_the_cause(tmp_path):
+    (tmp_path / "a.json").write_text('[\n{"name": "Nora Halvick", "id": "1", "text": "x"}\n]')
+    with pytest.raises(UserError, match="JSON array"):
+        list(read_sources(tmp_path / "a.json"))
