@@ -16,7 +16,9 @@ def scholar(number):
     name = f"Zhorvi Varn{'abcdefghijklmnopqrstuvwxyz'[number]}"
     gender, their = [("female", "her"), ("male", "his")][number % 2]
     address = f"{name.split()[1].lower()}@example.org"
-    snippets = [f"{name} gave {their} talk on {their} work. Email: {address}", f"{address}, porter@example.net"]
+    # Whoever has two pronouns is beyond the reach of first names, so the factor between those needs some with one.
+    talk = f"{their} talk on {their} work" if number % 4 != 1 else f"{their} talk"
+    snippets = [f"{name} gave {talk}. Email: {address}", f"{address}, porter@example.net"]
     return {"id": str(number), "name": name, "snippets": snippets, "gender": gender, "email": [address]}
 
 
@@ -54,7 +56,7 @@ def test_gender_is_scored_split_by_split(data, folds):
     assert found["gender_errors"]["dev, female, with pronouns"]["number"] == 2
     assert found["gender_methods"]["name list"]["test"] == pytest.approx(100 / 3)
     assert ("SVM" in found["gender_methods"]) == bool(folds)
-    assert found["gender_factors"]["dev"]["fires for"] == 4
+    assert found["gender_factors"]["dev"]["fires for"] == 1
     assert found["gender_queries"]["contrast, female"]["ranks"] == "her 1"
 
 

@@ -74,20 +74,32 @@ def test_other_peoples_pronouns_decide_nothing():
     assert not values({"John Quill": ["{} thanked Robert Varnack for his help.", "He met {}."]})
 
 
-def test_a_first_name_never_overrides_own_pronouns():
-    crowd = {f"{given} {surname(n)}": [text] for n in range(30) for given, text in (("Mary", HERS), ("John", HIS))}
-    own = {"Mary Quill": [HIS], "John Quill": [HERS], "John Thorne": ["{} gave her talk.", "he teaches."]}
-    found = values(crowd | own)
-    assert (found["Mary Quill"], found["John Quill"], found.get("John Thorne")) == ("male", "female", None)
+def chance_of_female(people):
+    """Of the first of the people."""
+    graph = graph_of(people)
+    probabilities = graph.probabilities(graph.grounding.weights(load_categories(SHIPPED).step.weights.values))
+    return probabilities[(graph.person == 0) & (graph.value == "female")].item()
 
 
-def test_bearers_of_a_first_name_sway_one_who_has_no_pronouns():
-    def chance_of_female(text):
-        graph = graph_of({"Zhorvi Quill": [NEITHER]} | {f"Zhorvi {surname(n)}": [text] for n in range(4)})
-        probabilities = graph.probabilities(graph.grounding.weights(load_categories(SHIPPED).step.weights.values))
-        return probabilities[(graph.person == 0) & (graph.value == "female")].item()
+@pytest.mark.parametrize(("text", "is_female"), [(HERS, True), (HIS, False)])
+def test_a_first_name_never_overrides_own_pronouns(text, is_female):
+    texts = {"Mary": [HERS, NEITHER], "John": [HIS, NEITHER]}
+    crowd = {f"{given} {surname(n)}": [own[n % 2]] for n in range(30) for given, own in texts.items()}
+    (chance,) = {chance_of_female({f"{given} Quill": [text]} | crowd) for given in ("Mary", "John", "Zhorvi")}
+    assert (chance > 0.5) == is_female
 
-    assert chance_of_female(HERS) > 2 * chance_of_female(HIS)
+
+def test_a_first_name_is_never_reported_against_the_only_pronoun_tied_to_it():
+    crowd = {f"John {surname(n)}": [HIS] for n in range(30)}
+    assert values(crowd | {"John Thorne": ["{} gave her talk.", "he teaches."]}).get("John Thorne") != "male"
+
+
+@pytest.mark.parametrize(("hers", "his"), [(HERS, HIS), ("{} gave her talk.", "{} gave his talk.")])
+def test_bearers_of_a_first_name_sway_one_who_has_no_pronouns(hers, his):
+    def among(text, count):
+        return chance_of_female({"Zhorvi Quill": [NEITHER]} | {f"Zhorvi {surname(n)}": [text] for n in range(count)})
+
+    assert among(hers, 4) > among(hers, 1) > among(his, 1) > among(his, 4)
 
 
 def test_a_common_first_name_costs_a_bounded_number_of_factors_each():
