@@ -68,6 +68,7 @@ def test_only_a_sure_sense_is_linked(namesakes):
         ("licensed-profession", [("occupation", "dentist")], "major", "dentistry"),
         ("student-at", [("occupation", "student"), ("affiliation", "Elm College")], "school", "Elm College"),
         ("part-of-school", [("school", "Faculty of Arts, Elm University")], "school", "Elm University"),
+        ("job-at-body", [("occupation", "Curator of Maps at Elm Museum")], "affiliation", "Elm Museum"),
         ("part-of-body", [("affiliation", "Ice Lab at Elm University")], "affiliation", "Elm University"),
         (
             "address-at-school",
