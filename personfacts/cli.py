@@ -1,6 +1,9 @@
 """The `personfacts` command."""
 
+import gc
+import os
 import sys
+from importlib.abc import MetaPathFinder
 
 from typer import Typer
 
@@ -33,9 +36,23 @@ for command in (extract, search, evaluate, learn, init, check, explain, why_not,
     app.command()(command)
 
 
+class _WithoutPandas(MetaPathFinder):
+    """Arrow and DuckDB import pandas if they can, only to see whether a list is one of its types."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
 def main() -> None:
+    if sys.argv[1:2] in (["explain"], ["why-not"]):
+        # Somebody is waiting for these, and most of their time is start-up.
+        sys.meta_path.insert(0, _WithoutPandas())
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except (UserError, MlnError, ResourceError) as error:
         note(error)
         sys.exit(1)
+    finally:
+        gc.freeze()  # Spares the sweep for cycles at exit.

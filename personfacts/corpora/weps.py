@@ -1,5 +1,7 @@
 """One split of a WePS edition. The manifest says where its descriptions, pages and gold are."""
 
+import glob
+import os
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -50,7 +52,8 @@ class WepsSplit(Split):
         """For each name and page, its file, or its member of the zip that stands for the folder."""
         files: dict[str, str] = {}
         if self._pages.is_dir():
-            files = {file.relative_to(self._pages).as_posix(): str(file) for file in self._pages.rglob("*.*")}
+            found = glob.glob("**/*.*", root_dir=self._pages, recursive=True)
+            files = {path.replace(os.sep, "/"): f"{self._pages}/{path}" for path in found}
         elif zipfile.is_zipfile(self._pages.with_suffix(".zip")):
             with zipfile.ZipFile(self._pages.with_suffix(".zip")) as archive:
                 files = {member: member for member in archive.namelist()}
