@@ -1,6 +1,6 @@
 """Times the rule author's commands as they are used: whole processes, and `watch` from a save to its answer.
 
-python benchmarks/authoring.py --data DIR [--cold]
+python benchmarks/authoring.py --data DIR [--cold] [--repeats 3]
 """
 
 import argparse
@@ -97,8 +97,9 @@ def main() -> None:
             report("extract --no-cache", [timed("extract", given.source, "--no-cache", "--out", out, *options)])
         listing = timed("why-not", given.source, "--all", *options)[2]
         missed = re.findall(r'^ +[\d.]+ +(\w+) "(.+)" +(.+), page (\S+)$', listing, re.MULTILINE)
-        # One missed candidate for each name, since the time goes with the size of a name's pages.
+        # Missed candidates of several names, since the time goes with the size of a name's pages.
         asked = {name: [value, "--name", name, "--page", page, "--attribute", a] for a, value, name, page in missed}
+        asked = dict(list(asked.items())[:: max(len(asked) // (2 * given.repeats), 1)])
         timed("extract", given.source, "--out", out, *options)
         for command in ("explain", "why-not"):
             for label, source in (("the source", given.source), ("a run", out)):

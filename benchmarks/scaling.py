@@ -22,6 +22,7 @@ from typing import NamedTuple
 import psutil
 
 from nlp.models import DEFAULT_PARSER, load_parser
+from personfacts.cache import digest
 from personfacts.corpora import open_corpus
 from personfacts.locations import cache_folder
 from personfacts.model import Page
@@ -38,7 +39,7 @@ class Cost(NamedTuple):
     megabytes: float
     cache_megabytes: float
     out_megabytes: float
-    facts: bytes
+    facts_digest: str
 
     def __str__(self) -> str:
         return (
@@ -46,6 +47,15 @@ class Cost(NamedTuple):
             f"{1000 * self.cpu_seconds / self.pages:.1f} ms of CPU ({1000 * self.own_cpu_seconds / self.pages:.1f} in "
             f"the command itself), {1000 * self.cache_megabytes / self.pages:.0f} kB of cache, "
             f"{1000 * self.out_megabytes / self.pages:.0f} kB of results"
+        )
+
+    def for_100_million(self) -> str:
+        times = 1e8 / self.pages
+        return (
+            f"100 million pages: {times * self.cpu_seconds / 3600:,.0f} core-hours "
+            f"({times * self.own_cpu_seconds / 3600:,.0f} in the command itself), "
+            f"{times * self.cache_megabytes / 1e6:.1f} TB of cache, "
+            f"{times * self.out_megabytes / 1e6:.1f} TB of results"
         )
 
 
@@ -87,7 +97,7 @@ def measure(source: Path, *options: str) -> Cost:
         if run.returncode:
             sys.exit("The run failed.")
         sizes = (sum(path.stat().st_size for path in folder.rglob("*")) / 1e6 for folder in (cache / "results", out))
-        pages, facts = len(source.read_bytes().splitlines()), (out / "facts.jsonl").read_bytes()
+        pages, facts = len(source.read_bytes().splitlines()), digest((out / "facts.jsonl").read_bytes())
         return Cost(pages, seconds, sum(cpu.values()) - earlier, cpu[run.pid], peak / 1e6, *sizes, facts)
 
 
@@ -104,7 +114,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path)
     parser.add_argument("--pages", type=int, help="use only so many of the WePS pages")
     parser.add_argument("--times", type=int, default=10, help="copies in the larger run")
-    parser.add_argument("--dask-times", type=int, default=3, help="copies in the runs on Dask")
+    parser.add_argument("--dask-times", type=int, default=2, help="copies in the runs on Dask")
     parser.add_argument("--jobs", default="2")
     parser.add_argument("--only", choices=("growth", "dask"))
     options = parser.parse_args()
@@ -116,7 +126,7 @@ def main() -> None:
             small = measure(write_copies(pages, 1, Path(scratch, "small")), "--jobs", options.jobs)
             print(small, flush=True)
             large = measure(write_copies(pages, options.times, Path(scratch, "large")), "--jobs", options.jobs)
-            print(large)
+            print(large, large.for_100_million(), sep="\n")
             print(
                 f"{options.times} times the pages: {large.seconds / small.seconds:.2f} times the time, "
                 f"{large.cpu_seconds / small.cpu_seconds:.2f} times the CPU time, "
@@ -127,7 +137,7 @@ def main() -> None:
             source = write_copies(pages, options.dask_times, Path(scratch, "dask"))
             local, one, two = measure(source, "--jobs", options.jobs), on_dask(source, 1), on_dask(source, 2)
             print(f"Local: {local}\nOne Dask worker: {one}\nTwo Dask workers: {two}")
-            same = "the same" if local.facts == one.facts == two.facts else "DIFFERENT"
+            same = "the same" if local.facts_digest == one.facts_digest == two.facts_digest else "DIFFERENT"
             print(f"Two workers are {one.seconds / two.seconds:.2f} times as fast as one. The facts are {same}.")
 
 
