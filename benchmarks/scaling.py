@@ -114,7 +114,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path)
     parser.add_argument("--pages", type=int, help="use only so many of the WePS pages")
     parser.add_argument("--times", type=int, default=10, help="copies in the larger run")
-    parser.add_argument("--dask-times", type=int, default=2, help="copies in the runs on Dask")
+    parser.add_argument("--dask-times", type=int, default=3, help="copies in the runs on Dask")
     parser.add_argument("--jobs", default="2")
     parser.add_argument("--only", choices=("growth", "dask"))
     options = parser.parse_args()
