@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
 
 from personfacts.evaluation.context import Evaluation
+from personfacts.evaluation.feedback import feedback_table
 from personfacts.evaluation.namesakes import NamesakeValidation, Nodes, score_answers
 from personfacts.evaluation.sections import Cell, Section
 from personfacts.model import Page
@@ -66,6 +67,8 @@ def _own_tables(validation: NamesakeValidation) -> Iterator[Section]:
         yield from _per_person(evaluation, gold, answers)
     if evaluation.ablation:
         yield _ablation(validation, people)
+        if evaluation.gold and len(evaluation.held_out.groups) > 1:
+            yield feedback_table(evaluation, validation.training.pages_of(people))
 
 
 def _cluster_tables(
@@ -128,11 +131,15 @@ def _ablation(validation: NamesakeValidation, people: Nodes) -> Section:
         later = rules_reading(validation.step, [term for terms in kinds[number + 1 :] for term in terms])
         graph = group_by_graph(comparer, (), _GRAPHS[number]).people if number < len(_GRAPHS) else None
         rows.append([label, *measures(validation.by_rules(later) if later else people), *measures(graph)])
-    rows.append(["+ page embeddings", *measures(validation.by_rules(embeddings=True)), *measures(None)])
+    embedded = validation.by_rules(embeddings=True)
+    rows.append(["+ page embeddings", *measures(embedded), *measures(None)])
+    before, after = validation.scores(people), validation.scores(embedded)
+    gain = mean_interval({name: after[name].f - before[name].f for name in before})
     outside = "WordNet and the knowledge base" if validation.evaluation.settings.kb else "WordNet alone"
     method = (
         "B-cubed of the SamePerson rules, fitted again for each row, beside the paper's graph, random walk and "
-        f'BIC-Means. The default is the rules with "+ words and addresses". Outside attributes come from {outside}.'
+        f'BIC-Means. The default is the rules with "+ words and addresses". Outside attributes come from {outside}. '
+        f"Embeddings add {gain.estimate:z.3f} to F0.5 (paired 95% interval {gain.low:z.3f} to {gain.high:z.3f})."
     )
     columns = ("evidence", *(f"{way} {measure}" for way in ("rules", "graph") for measure in _MEASURES[:3]))
     return Section("clusters_ablation", "Namesakes: evidence and methods", method, columns, rows, _DIGITS)

@@ -6,6 +6,7 @@ import pytest
 
 from personfacts import locations
 from personfacts.evaluation.context import Evaluation
+from personfacts.evaluation.feedback import feedback_table
 from personfacts.evaluation.namesakes import NamesakeValidation
 from personfacts.evaluation.people_tables import people_tables
 from personfacts.inputs.sources import read_sources
@@ -63,3 +64,21 @@ def test_the_tables_hide_the_given_people_from_the_methods(source, settings):
     assert tables["clusters"]["baseline: one in one"][2:4] == [1, pytest.approx(0.5)]
     # The seminar's page names no associate, so only the given person could have placed it.
     assert tables["clusters_ablation"]["social links"][5] < 1
+
+
+def test_feeding_clusters_back_is_measured_against_the_default(namesakes, tmp_path):
+    jobs = {"ice": ["glaciologist"], "cello": ["cellist"], "bread": []}
+    rows = [
+        {"name": name, "id": page, "text": text.replace("Mira Tolland", name), "labels": {"occupation": jobs[person]}}
+        | {"person": person}
+        for name in NAMES
+        for page, text in namesakes.texts.items()
+        for person in [page.partition("-")[0]]
+    ]
+    (tmp_path / "labelled.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    evaluation = Evaluation(str(tmp_path / "labelled.jsonl"), None, Settings(jobs=1), folds=len(NAMES))
+    clusters = {name: gold.people for name, gold in given_clusters(evaluation.items).items()}
+    default, _, fed_back = feedback_table(evaluation, clusters).rows
+    assert default[1:3] == [pytest.approx(100 * evaluation.score(evaluation.held_out.facts).overall.f), 0]
+    assert fed_back[1] == pytest.approx(default[1] + fed_back[2])
+    assert fed_back[1] > 80
