@@ -1,16 +1,20 @@
-"""The cost of the people step beside that of reading the pages: for the WePS-2 names, and for one crowded name."""
+"""The cost of the people step beside that of reading the pages: for the WePS-2 names, and for one crowded name.
+
+The crowded name has the same pages, repeated and renamed. Reading is timed on every fifth page, without the cache.
+"""
 
 import argparse
 import re
 import resource
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 
 from personfacts.analysis import analyse
 from personfacts.corpora import open_corpus
 from personfacts.grouping import in_groups, runs_of
+from personfacts.model import Page
 from personfacts.people import METHODS, PeopleOptions, Sketch, find_people, sketch_pages
 from personfacts.rulebook import load_rulebook
 from personfacts.settings import Settings
@@ -19,6 +23,7 @@ from personfacts.steps import facts_of_groups, readable
 PAGES_PER_BATCH = 150
 CROWDED_NAME = "Mira Tolland"
 CROWDED_PAGES = 5000
+TIMED_EVERY = 5
 
 
 def renamed(sketch: Sketch, page: str) -> Sketch:
@@ -34,12 +39,27 @@ def renamed(sketch: Sketch, page: str) -> Sketch:
     )
 
 
-def report(label: str, batches: Iterable[Sequence[Sketch]], method: str, sketching: float) -> None:
+def reading_seconds(pages: Sequence[Page]) -> float:
+    """For one page, on average, once the models are loaded."""
+    settings, sample = Settings(jobs=1, cache=None), pages[::TIMED_EVERY]
+    analyse(pages[1:TIMED_EVERY], settings)
+    start = time.process_time()
+    analyse(sample, settings)
+    return (time.process_time() - start) / len(sample)
+
+
+def report(label: str, batches: Sequence[Sequence[Sketch]], method: str, sketching: float, reading: float) -> None:
+    """`sketching` and `reading` are seconds for one page."""
     step, start = load_rulebook(Settings().rules).steps["people"], time.process_time()
     found = [people for batch in batches for people in find_people(batch, step, PeopleOptions(method))]
-    seconds, peak = sketching + time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    count = sum(len(people.profiles) for people in found)
-    print(f"{label}: {count:,} people in {seconds:.1f} CPU s; the process has peaked at {peak:,.0f} MB", flush=True)
+    pages, count = sum(map(len, batches)), sum(len(people.profiles) for people in found)
+    seconds = sketching * pages + time.process_time() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(
+        f"{label}, {pages:,} pages: {count:,} people in {seconds:.1f} CPU s, against {reading * pages:.0f} s to read "
+        f"them; the process has peaked at {peak:,.0f} MB",
+        flush=True,
+    )
 
 
 def main() -> None:
@@ -47,23 +67,22 @@ def main() -> None:
     parser.add_argument("--data")
     parser.add_argument("--method", choices=METHODS, default=METHODS[0])
     arguments = parser.parse_args()
-    settings, corpus = Settings(jobs=1, cache=None), open_corpus("weps2:train", arguments.data)
+    settings, corpus = Settings(jobs=1), open_corpus("weps2:train", arguments.data)
+    reading = reading_seconds(list(corpus.pages()))
 
-    reading, sketching, sketches = 0.0, 0.0, list[Sketch]()
+    sketching, sketches = 0.0, list[Sketch]()
     for name in corpus.names:
-        pages, start = list(corpus.pages(name)), time.process_time()
-        analysed = readable(analyse(pages, settings))
-        reading += time.process_time() - start
+        analysed = readable(analyse(list(corpus.pages(name)), settings))
         facts, start = facts_of_groups([analysed], settings), time.process_time()
         sketches += sketch_pages(analysed, facts)
         sketching += time.process_time() - start
-    print(f"Parsing and observing {len(sketches):,} pages: {reading:.1f} CPU s", flush=True)
+    sketching /= len(sketches)
 
     names = in_groups(runs_of(sketches, lambda sketch: sketch.page.name, len(sketches)), len, PAGES_PER_BATCH)
     batches = [[sketch for own in batch for sketch in own] for batch in names]
-    report(f"{len(corpus.names)} names", batches, arguments.method, sketching)
+    report(f"{len(corpus.names)} names", batches, arguments.method, sketching, reading)
     crowd = [renamed(sketch, str(page)) for page, sketch in enumerate(islice(cycle(sketches), CROWDED_PAGES))]
-    report(f"One name, {CROWDED_PAGES:,} pages", [crowd], arguments.method, sketching * len(crowd) / len(sketches))
+    report("One name", [crowd], arguments.method, sketching, reading)
 
 
 if __name__ == "__main__":
