@@ -45,14 +45,16 @@ class NameIndex:
             if words := _WORD.findall(name.surname):
                 self._names[words[0]][name.given[0][0] if name.given else ""].append(name.text)
 
-    def found_in(self, text: str) -> list[str]:
-        words = _WORD.findall(fold(text))
-        found: set[str] = set()
+    def found_in(self, text: str) -> dict[str, list[int]]:
+        """Each name, in order, with the places of its surname."""
+        words = list(_WORD.finditer(fold(text)))
+        found: defaultdict[str, list[int]] = defaultdict(list)
         for at, word in enumerate(words):
-            if by_initial := self._names.get(word):
-                for initial in {"", *(near[0] for near in words[max(at - 5, 0) : at + 4])}:
-                    found.update(by_initial.get(initial, ()))
-        return sorted(found)
+            if by_initial := self._names.get(word[0]):
+                for initial in {"", *(near[0][0] for near in words[max(at - 5, 0) : at + 4])}:
+                    for name in by_initial.get(initial, ()):
+                        found[name].append(word.start())
+        return dict(sorted(found.items()))
 
 
 def subject_of(layout: Layout, lexicon: Lexicon) -> str:

@@ -1,7 +1,7 @@
 """Pages to evidence, through two caches: parses by content, and evidence by content, name and gazetteers."""
 
 import pickle
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from importlib.metadata import version
@@ -14,6 +14,7 @@ from nlp.evidence import annotate, observe
 from nlp.evidence.addresses import observe_addresses
 from nlp.language import is_foreign
 from nlp.layout import Layout, read_layout, read_snippet
+from nlp.layout.excerpts import Excerpts
 from nlp.models import load_parser
 from nlp.names import PersonName
 from nlp.reading.meanings import with_senses
@@ -23,12 +24,14 @@ from nlp.subjects import NameIndex, subject_of
 from personfacts.cache import Cache, digest, source_digest
 from personfacts.gazetteers import load_gazetteers
 from personfacts.inputs.pdf import as_text
+from personfacts.isolation import restart_time_limit
 from personfacts.locations import cache_folder
 from personfacts.model import Page, Skipped
 from personfacts.settings import Settings
 
 _NLP = Path(nlp.__file__).parent
 _SNIPPET = "-snippet"
+_DIRECTORY_NAMES, _DIRECTORY_LENGTH = 20, 20_000
 _NOBODY_LISTED = "names nobody on the list"
 _NO_SUBJECT = "no one person stands out as its subject: give --name or --names"
 
@@ -125,10 +128,10 @@ class _Batch:
             self._readings[key] = self._reading(key) or _Reading(layout_of(page))
             if page.content is not None and is_foreign(self._readings[key].layout.text):
                 raise UnreadablePage("not in English")
-            named = [replace(page, name=name) for name in self._names_for(page, self._readings[key].layout)]
+            named = [(replace(page, name=name), own) for name, own in self._names_for(page, key)]
         except UnreadablePage as reason:
             return [Skipped(page.name, page.id, str(reason))]
-        return [step for page in named if (step := self.cached(page, key) or self.wanted(page, key))]
+        return [step for page, own in named if (step := self.cached(page, own) or self.wanted(page, own))]
 
     def cached(self, page: Page, reading: str) -> Analysed | None:
         stored = self._evidence.get(self._evidence_key(page, reading))
@@ -160,6 +163,7 @@ class _Batch:
         return self.observe(step) if isinstance(step, _Wanted) else step
 
     def observe(self, wanted: _Wanted) -> Analysed:
+        restart_time_limit()
         page, key, passages = wanted
         reading = self._readings[key]
         parsed = [(passage.start, reading.parses[passage]) for passage in passages]
@@ -179,14 +183,29 @@ class _Batch:
             self._readings[key] = stored
         return self._readings.get(key)
 
-    def _names_for(self, page: Page, layout: Layout) -> list[str]:
+    def _names_for(self, page: Page, key: str) -> list[tuple[str, str]]:
+        """The names to read the page for, each with the key of what is read."""
+        layout = self._readings[key].layout
         if page.name:
-            return [page.name]
+            return [(page.name, key)]
         if self._settings.names:
-            return _index_of(self._settings.names).found_in(layout.text)
+            return list(self._shared_out(key, _index_of(self._settings.names).found_in(layout.text)))
         if subject := subject_of(layout, self._lexicon):
-            return [subject]
+            return [(subject, key)]
         raise UnreadablePage(_NO_SUBJECT)
+
+    def _shared_out(self, key: str, places: Mapping[str, Sequence[int]]) -> Iterator[tuple[str, str]]:
+        """Everybody in a long directory gets only their own parts of it, or the cost would be names times length."""
+        layout = self._readings[key].layout
+        is_directory = len(places) > _DIRECTORY_NAMES and len(layout.text) > _DIRECTORY_LENGTH
+        excerpts = Excerpts(layout) if is_directory else None
+        for name, own in places.items():
+            if excerpts is None or len(own) > _DIRECTORY_NAMES:
+                yield name, key
+            else:
+                part = digest(key, repr(own))
+                self._readings[part] = self._reading(part) or _Reading(excerpts.around(own))
+                yield name, part
 
     def _evidence_key(self, page: Page, reading: str) -> str:
         about = repr((page.name, page.id, page.person, page.affiliation))

@@ -22,6 +22,7 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _JOBS_PER_PROCESS = 400
 # Limits are in CPU time, which a busy machine or a slow download does not use up. This catches a job that only waits.
 _WAITING_FACTOR = 15
+_limit: list[Any] = []
 
 
 @dataclass(frozen=True)
@@ -121,8 +122,15 @@ def serve() -> None:
     os._exit(0)
 
 
+def restart_time_limit() -> None:
+    """For a job of many parts, each of which may take the whole limit. Outside a child it does nothing."""
+    if _limit:
+        _limit_time(*_limit)
+
+
 def _limit_time(seconds: float | None, log: Any) -> None:
     """Both timers end the process from outside the interpreter, so they also stop compiled code."""
+    _limit[:] = (seconds, log) if seconds else ()
     if hasattr(signal, "setitimer"):
         signal.setitimer(signal.ITIMER_PROF, seconds or 0)
     faulthandler.cancel_dump_traceback_later()

@@ -24,8 +24,10 @@ Progress = Callable[[str, int, int], object]
 
 _BYTES_PER_TASK = 500_000
 _LEAST_BYTES = 2_000
-_PAGES_PER_BATCH = 150
-# A name with more pages is cut into groups of this size. It exceeds a batch, so two groups never share one.
+# Grounding has a fixed cost of most of a second, so a batch holds as much as memory comfortably allows.
+_EVIDENCE_BYTES_PER_BATCH = 5_000_000
+_PAGES_PER_BATCH = 500
+# A name with more pages is cut into groups of this size.
 PAGES_PER_GROUP = 400
 
 
@@ -36,7 +38,7 @@ def run(
     check_settings(settings)
     with Workers(settings.jobs, Cluster(settings) if settings.scheduler else None) as workers:
         analysed = analyse_all(items, settings, workers, progress)
-        batches = in_groups(runs_of(analysed, name_of, PAGES_PER_GROUP), len, _PAGES_PER_BATCH)
+        batches = in_groups(runs_of(analysed, name_of, PAGES_PER_GROUP), _share_of_batch, 1)
         stated = workers.map(partial(state_facts, settings=settings), batches)
         yield from _with_people(stated, settings, workers, progress)
 
@@ -93,6 +95,12 @@ def analyse_all(
 
 def name_of(item: Analysed | Skipped) -> str:
     return key_of(item)[0]
+
+
+def _share_of_batch(group: Sequence[Analysed | Skipped]) -> float:
+    """A full group closes its batch, so two groups of one name never share one."""
+    size = sum(len(page.packed) + len(page.text) for page in readable(group)) + _LEAST_BYTES * len(group)
+    return 1 if len(group) == PAGES_PER_GROUP else size / _EVIDENCE_BYTES_PER_BATCH
 
 
 def _size_of(item: Page | Skipped) -> int:
