@@ -73,5 +73,5 @@ def _thawed(kind: Any, row: Any) -> Any:
     elif kind is Merge:
         values["rules"] = tuple(_thawed(Reason, reason) for reason in values.get("rules", ()))
     elif values.get("labels"):
-        values["labels"] = {attribute: tuple(own) for attribute, own in values["labels"].items()}
+        values["labels"] = {attribute: tuple(own) for attribute, own in row["labels"].items()}
     return kind(**values)
