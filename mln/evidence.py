@@ -75,6 +75,7 @@ class _Reader:
         self.problems: list[Problem] = []
         self.runs: dict[str, list[str]] = defaultdict(list)
         self.cells: dict[str, list[str]] = defaultdict(list)  # row after row, each ended by a line break
+        self.fractions: dict[tuple[str, float], str] = {}  # the first spelling of each, in a type of symbols
         self.capitals_only = program.dialect.quotes_matter and not program.dialect.marked_variables
 
     def read(self, spans: list[tuple[Source, int, int]]) -> Evidence:
@@ -161,8 +162,12 @@ class _Reader:
             whole = type_name == "int"
             valid = re.fullmatch(r"[-+]?[0-9]{1,18}" if whole else NUMBER, text) and math.isfinite(float(text))
             return "" if valid else f"expected {'a whole number' if whole else 'a number'}, not {text}"
-        if BARE_CONSTANT.fullmatch(text) or _FRACTION.fullmatch(text):
+        if BARE_CONSTANT.fullmatch(text):
             return ""
+        if _FRACTION.fullmatch(text):
+            first = self.fractions.setdefault((type_name, float(text)), text)
+            advice = f"quote them if they are names, or declare the argument float, not {type_name}"
+            return "" if first == text else f"{first} and {text} are the same number: {advice}"
         if not TERM.fullmatch(text):
             return _EXPECTED_ATOM
         return f"{text} is no constant: quote or capitalise it" if self.capitals_only and text[0] != '"' else ""

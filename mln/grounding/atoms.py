@@ -63,6 +63,11 @@ def number_atoms(
         finder = _Finder(deriver, store.program.predicate(name), sum(atoms.count for atoms in sets.values()))
         with blaming(finder.predicate.statement, name):
             sets[name] = finder.find(name in query or name in hidden, training and name in query)
+    for name, predicate in store.program.predicates.items():
+        may_clash = store.has_evidence(name) and (predicate.exclusive or store.has_evidence(FALSE_PREFIX + name))
+        if may_clash and name not in sets:
+            with blaming(predicate.statement, name):
+                _Finder(deriver, predicate, 0).check_closed()
     return sets
 
 
@@ -110,6 +115,10 @@ class _Finder:
             self._check_choices(relation)
         priors = self._priors(relation, soft) if soft and not labelled else []
         return AtomSet(predicate, self.first, columns, relation, labels, blocks, priors, excluded)
+
+    def check_closed(self) -> None:
+        self.deriver.require([self.name])
+        self._check_evidence(self.store.relations[self.name], self._given(FALSE_PREFIX))
 
     def _given(self, prefix: str) -> Relation | None:
         return self.store.evidence(prefix + self.name) if self.store.has_evidence(prefix + self.name) else None

@@ -66,3 +66,15 @@ def test_a_contradiction_names_its_rules_and_atoms(most_likely):
         lines(text, {}, "B,C", most_likely=most_likely)
     assert "C(K,U) C(K,V)" in caught.value.problems[0].message
     assert [problem.line for problem in caught.value.problems[1:]] == [7, 9, 1]
+
+
+@pytest.mark.parametrize(
+    ("evidence", "message"),
+    [
+        ({"C": [("K", "U"), ("K", "V")]}, r"both C\(K,U\) and C\(K,V\)"),
+        ({"C": [("K", "U")], "!C": [("K", "U")]}, r"C\(K,U\) as both true and false"),
+    ],
+)
+def test_evidence_that_contradicts_itself_in_a_closed_predicate(evidence, message):
+    with pytest.raises(mln.MlnError, match=message):
+        lines("C(t, u!)\nA(t)\n1 C(x, U) => A(x)", evidence, "A")

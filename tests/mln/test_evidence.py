@@ -81,3 +81,9 @@ def test_mangled_evidence_reads_alike_in_runs_and_line_by_line(tmp_path):
             at = rng.randrange(len(text))
             text = text[:at] + rng.choice(["", *'(),"\n !?=.{}9eé-']) + text[at + rng.randrange(2) :]
         assert outcome(text) == outcome(text.replace("\n", " \n")), text
+
+
+def test_names_that_are_the_same_number_are_not_merged(tmp_path):
+    with pytest.raises(mln.MlnError, match=r":2:10: error: 3\.1 and 3\.10 are the same number"):
+        read(tmp_path, "Knows(3.1,Bo)\nKnows(Bo,3.10)\n")
+    assert rows(read(tmp_path, 'Knows("3.1","3.10")\n'), "Knows") == [("3.1", "3.10")]
