@@ -11,7 +11,7 @@ import numpy as np
 from mln import learning
 from mln.answers import deadline_clock
 from mln.errors import MlnError
-from mln.grounding.database import Database, Progress
+from mln.grounding.database import Database, Progress, name_list
 from mln.grounding.limits import DEFAULT_LIMIT
 from mln.grounding.result import SOFT_EVIDENCE, Grounding
 from mln.inference import Interrupted
@@ -19,7 +19,7 @@ from mln.naming import naming
 from mln.network import Network
 from mln.syntax import tree
 from mln.syntax.loader import parse
-from mln.syntax.printer import to_text
+from mln.syntax.printer import is_writable, to_text
 from mln.syntax.program import Program, Rule, SlotKey
 from mln.syntax.tree import Constant, Value
 
@@ -60,6 +60,10 @@ class Learned:
         description = re.sub(r"^[a-z][\w.-]*:(\s|$)", "", rule.comment) if rule.named else rule.comment
         found = sorted(found, key=lambda pair: str(pair[0]))
         for number, (constants, weight) in enumerate((pair for pair in found if pair[1] or not pair[0]), 1):
+            for value in constants:
+                if not is_writable(value, self.source.dialect):
+                    fault = f"{value!r} cannot be written as a constant in the {self.source.dialect.name} dialect"
+                    raise MlnError(rule.statement.problem(f"{fault}: rename it, or use `weights` and not the text"))
             terms = dict(zip(rule.template_variables, map(Constant, constants), strict=True))
             name = f"{rule.name}.{number}: " if constants else f"{rule.name}: "
             comment = (name * rule.named + description * (number == 1)).strip()
@@ -97,7 +101,7 @@ def learn(
     seconds_left = deadline_clock(time_limit)
     if method not in LEARNERS:
         raise MlnError(f"the method for learning is one of {', '.join(LEARNERS)}")
-    query, open_world = list([query] if isinstance(query, str) else query) or _modelled(program), list(open_world)
+    query, open_world = name_list(query) or _modelled(program), name_list(open_world)
     groundings = []
     for evidence in [databases] if isinstance(databases, Mapping) else databases:
         with Database(program, evidence, limit, threads) as database:

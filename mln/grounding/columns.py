@@ -40,6 +40,8 @@ def row_count(column: Column) -> int:
 def columns_of(name: str, table: Any, arity: int) -> list[Column]:
     if isinstance(table, Columns):
         return table.columns
+    if hasattr(table, "itertuples"):  # a pandas DataFrame, told without importing pandas
+        table = table.itertuples(index=False, name=None)
     if hasattr(table, "schema"):
         if table.num_columns != arity:
             raise MlnError(f"the table for {name} has {table.num_columns} columns, but needs {arity}")
@@ -56,6 +58,8 @@ def _python_column(name: str, values: list[Any]) -> Column:
     if not all(issubclass(kind, str | int | float | np.integer | np.floating) for kind in kinds):
         raise MlnError(f"the evidence for {name} holds something that is neither text nor a number")
     if not values or any(issubclass(kind, str) for kind in kinds):
+        if float in kinds and any(value != value for value in values):
+            raise MlnError(f"the table for {name} has missing values")
         return Texts.of([str(value) for value in values])
     try:
         return np.array(values, np.float64 if any(issubclass(k, float | np.floating) for k in kinds) else np.int64)

@@ -80,7 +80,7 @@ class Database:
         evidence for the query predicates becomes `Grounding.labels` instead of deciding their atoms;
         `near_labels` then gives a far smaller network that is good for pseudo-likelihood, and for nothing else.
         """
-        hidden = self._open([query] if isinstance(query, str) else query, open_world, closed_world, training)
+        hidden = self._open(name_list(query), name_list(open_world), name_list(closed_world), training)
         chosen = self.program.rules if rules is None else self.program.only(rules).rules
         groups, size = list(group_by_shape(chosen)), 0
         merging = training and near_labels and self._atom_sets
@@ -189,6 +189,11 @@ class Database:
         tests = (f"c{index} = {self._store.literal(types[index], value)}" for index, value in enumerate(values))
         found = f"SELECT max(c{len(types)}) FROM {atoms.relation.sql} WHERE {all_of(tests)} AND c{len(types)} >= 0"
         return self._store.number(f"SELECT coalesce(({found}), {np.iinfo(np.int32).max})")
+
+
+def name_list(names: str | Iterable[str]) -> list[str]:
+    """One text holds names apart by commas."""
+    return names.replace(",", " ").split() if isinstance(names, str) else list(names)
 
 
 def sorted_table(store: Store, pieces: list[list[Any]], types: Mapping[str, str]) -> "pa.Table":

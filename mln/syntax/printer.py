@@ -4,9 +4,11 @@ import re
 
 from mln.syntax import tree
 from mln.syntax.dialects import Dialect
+from mln.syntax.source import STRING
 from mln.syntax.tree import Atom, Constant, Node, Value, Variable, Wildcard
 
 BARE_CONSTANT = re.compile(r"[A-Z]\w*(-\w+)*'*|-?[0-9]{1,18}")
+_SELF_SPELLED = re.compile(rf"{BARE_CONSTANT.pattern}|{STRING}|-?[0-9]+\.(0|[0-9]*[1-9])(e[-+][0-9]+)?")
 _LEVELS = {tree.IFF: 1, tree.IMPLIES: 2, tree.OR: 3, tree.AND: 4, tree.NOT: 5, tree.BOTH_SIGNS: 5}
 _LEVELS |= dict.fromkeys(tree.COMPARISONS, 6) | dict.fromkeys("+-", 7) | dict.fromkeys("*/%", 8)
 _KEYWORDS = frozenset({"NOT", "AND", "OR", "EXIST", "EXISTS", "FORALL"})
@@ -18,6 +20,15 @@ def constant_text(value: Value, dialect: Dialect) -> str:
     if (BARE_CONSTANT.fullmatch(value) and value.upper() not in _KEYWORDS) or dialect.quotes_matter:
         return value
     return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def is_writable(value: Value, dialect: Dialect) -> bool:
+    """Whether its text reads back as this constant. Evidence from Python can hold any text at all."""
+    if not isinstance(value, str):
+        return True
+    if not dialect.quotes_matter:
+        return not re.search(r"[\0\r\n]", value)
+    return bool(_SELF_SPELLED.fullmatch(value) or (dialect.marked_variables and value.isidentifier()))
 
 
 def to_text(node: Node, dialect: Dialect, context: int = 0) -> str:

@@ -78,3 +78,11 @@ def test_a_contradiction_names_its_rules_and_atoms(most_likely):
 def test_evidence_that_contradicts_itself_in_a_closed_predicate(evidence, message):
     with pytest.raises(mln.MlnError, match=message):
         lines("C(t, u!)\nA(t)\n1 C(x, U) => A(x)", evidence, "A")
+
+
+def test_a_data_frame_is_a_table_and_its_missing_values_are_refused():
+    frame = pytest.importorskip("pandas").DataFrame({"who": ["K", "L", math.nan], "age": [9, 40, 40]})
+    text = "Age(t, int)\nOld(t)\n1 Age(x, n) ^ n > 30 => Old(x)"
+    assert lines(text, {"Age": frame.iloc[[1, 0]]}, "Old") == ["Old(K) 0.5", "Old(L) 0.731059"]
+    with pytest.raises(mln.MlnError, match="missing values"):
+        lines(text, {"Age": frame}, "Old")

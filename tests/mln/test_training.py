@@ -90,3 +90,17 @@ def test_grounding_near_the_labels_changes_no_weight(seed):
         for g in (full, near)
     ]
     assert dict.fromkeys(full.slots, 0) | weights[1] == pytest.approx(weights[0], abs=1e-4)
+
+
+@pytest.mark.parametrize(("dialect", "word"), [("alchemy", "rope"), ("pracmln", "1.10"), ("native", "two\nlines")])
+def test_a_constant_that_would_read_back_as_something_else_is_not_written(dialect, word):
+    program = mln.parse("Says(note, word)\nGood(note)\nSays(n, +w) => Good(n)", dialect)
+    learned = mln.learn(program, {"Says": [("N", word)], "Good": [("N",)]}, "Good")
+    with pytest.raises(mln.MlnError, match="cannot be written as a constant"):
+        learned.text()
+
+
+def test_one_text_may_name_several_predicates():
+    program, evidence = mln.parse("A(t)\nBb(t)\nCc(t)\nA(x) => Bb(x) v Cc(x)"), {"A": [("K",)], "Bb": [("K",)]}
+    expected = mln.learn(program, evidence, ["A", "Bb"], open_world=["Cc"]).weights
+    assert mln.learn(program, evidence, "A, Bb", open_world="Cc").weights == expected
