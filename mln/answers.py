@@ -101,7 +101,7 @@ def infer(
     if method not in methods:
         raise MlnError(f"the method for {'MAP' if most_likely else 'marginals'} is one of {', '.join(methods)}")
     query = query if isinstance(query, Query) else read_query(program, [query] if isinstance(query, str) else query)
-    with Database(program, {**evidence, **query.constants(program)}, limit, threads) as database:
+    with Database(program, {**evidence, **query.constants(program)}, limit, threads, seconds_left()) as database:
         worlds: dict[str, Any] = {"open_world": open_world, "closed_world": closed_world}
         grounding = database.ground(query.predicates, **worlds, progress=progress)
     untrained = [rule for rule in program.rules if rule.template_variables and rule.weight is None]

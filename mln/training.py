@@ -1,6 +1,7 @@
 """Learns a program's weights from databases, and writes the program out with them."""
 
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -103,8 +104,11 @@ def learn(
         raise MlnError(f"the method for learning is one of {', '.join(LEARNERS)}")
     query, open_world = name_list(query) or _modelled(program), name_list(open_world)
     groundings = []
+    deadline = None if time_limit is None else time.monotonic() + time_limit
     for evidence in [databases] if isinstance(databases, Mapping) else databases:
-        with Database(program, evidence, limit, threads) as database:
+        # Unlike `seconds_left`, this falls below zero, so that the databases share one period of grace.
+        left = None if deadline is None else deadline - time.monotonic()
+        with Database(program, evidence, limit, threads, left) as database:
             options: dict[str, Any] = {"open_world": open_world, "near_labels": method == "pl", "progress": progress}
             groundings.append(database.ground(query, training=True, **options))
     if not any((grounding.labels >= 0).any() for grounding in groundings):

@@ -17,7 +17,7 @@ from mln.grounding.limits import DEFAULT_LIMIT, blaming, noting_open, too_large
 from mln.grounding.result import Grounding, column_names
 from mln.grounding.rules import RuleGrounder
 from mln.grounding.shapes import group_by_shape
-from mln.grounding.store import Store
+from mln.grounding.store import OUT_OF_TIME, Store
 from mln.syntax import tree
 from mln.syntax.program import Program, Rule, SlotKey
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Progress = Callable[[float, str], None]
+# There is no answer before the grounding ends, and one that is a little late is worth more than none.
+GRACE_SECONDS = 5.0
 
 
 class Database:
@@ -32,14 +34,22 @@ class Database:
 
     The keys `!Name`, `?Name` and `~Name` give its false atoms, its unknown atoms, and its soft evidence with the
     probability in one more column. `=type` adds a column of constants to a type.
-    `limit` bounds the rows of any join and the factors of a grounding.
+    `limit` bounds the rows of any join and the factors of a grounding. Work that goes on for
+    `GRACE_SECONDS` beyond `time_limit`, counted from now, raises `MlnError`.
     """
 
     def __init__(
-        self, program: Program, evidence: Mapping[str, Any] | None = None, limit: int = DEFAULT_LIMIT, threads: int = 1
+        self,
+        program: Program,
+        evidence: Mapping[str, Any] | None = None,
+        limit: int = DEFAULT_LIMIT,
+        threads: int = 1,
+        time_limit: float | None = None,
     ) -> None:
         self.program = program
         self._store = Store(program, evidence or {}, threads)
+        if time_limit is not None:
+            self._store.stop_after(time_limit + GRACE_SECONDS)
         self._deriver = Deriver(self._store, limit)
         self._request: object = None
         self._atom_sets: dict[str, AtomSet] = {}
@@ -51,7 +61,7 @@ class Database:
         self.close()
 
     def close(self) -> None:
-        self._store.connection.close()
+        self._store.close()
 
     def table(self, name: str) -> "pa.Table":
         """The true atoms of an evidence or derived predicate, sorted."""
@@ -99,7 +109,7 @@ class Database:
                         raise too_large(f"with the rules before it {size:,}", self._deriver.limit)
             except MlnError as error:
                 problems.extend(error.problems)
-                if size > self._deriver.limit:
+                if size > self._deriver.limit or problems[-1].code == OUT_OF_TIME:
                     break
         with noting_open(hidden):
             if problems:

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
+from threading import TIMEOUT_MAX, Timer
 from typing import Any
 
 import duckdb
 import numpy as np
 
-from mln.errors import MlnError
+from mln.errors import MlnError, Problem
 from mln.grounding.columns import (
     DOMAIN_PREFIX,
     FALSE_PREFIX,
@@ -24,6 +25,7 @@ from mln.grounding.symbols import Symbols
 from mln.syntax.program import Program
 from mln.syntax.tree import Value
 
+OUT_OF_TIME = "out-of-time"
 _SAMPLE = 2_000
 _SQL_TYPES = {np.int32: "INTEGER", np.int64: "BIGINT", np.float64: "DOUBLE"}
 
@@ -66,6 +68,24 @@ class Store:
         settings["disabled_optimizers"] = "build_side_probe_side"
         self.connection = duckdb.connect(config=settings)
         self.connection.execute("SET enable_progress_bar = false")
+        self._timer: Timer | None = None
+        self._expired = False
+
+    def stop_after(self, seconds: float) -> None:
+        """Then the running query and all later ones fail."""
+        self._timer = Timer(min(seconds, TIMEOUT_MAX), self._expire)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def _expire(self) -> None:
+        self._expired = True
+        self.connection.interrupt()
+
+    def close(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer.join()
+        self.connection.close()
 
     def has_evidence(self, key: str) -> bool:
         return any(row_count(columns[0]) for columns in self._given.get(key, ()))
@@ -115,17 +135,21 @@ class Store:
 
     def drop(self, *relations: Relation) -> None:
         for relation in relations:
-            self.connection.execute(f"DROP TABLE {relation.sql}")
+            self.fetch(f"DROP TABLE {relation.sql}")
 
     def fetch(self, query: str) -> dict[str, Array]:
+        if self._expired:
+            raise _out_of_time()
         try:
             found: Any = self.connection.execute(query).fetchnumpy()
         except (duckdb.OutOfRangeException, duckdb.ConversionException):
             raise MlnError("a computed number is too large for its type") from None
         except duckdb.OutOfMemoryException:
             raise MlnError("there is not enough memory for this join") from None
-        except RuntimeError as error:
-            if "interrupted" in str(error):
+        except (RuntimeError, duckdb.Error) as error:
+            if self._expired:
+                raise _out_of_time() from None
+            if isinstance(error, RuntimeError) and "interrupted" in str(error):
                 raise KeyboardInterrupt from None
             raise
         return found
@@ -152,6 +176,11 @@ class Store:
 
         arrays = [self.symbols(type_name).to_arrow(codes) for codes, type_name in zip(columns, types, strict=True)]
         return pa.table(arrays, names=list(names))
+
+
+def _out_of_time() -> MlnError:
+    advice = "narrow this with evidence or a scope, or allow more time"
+    return MlnError(Problem(f"the time ran out in grounding, before any answer: {advice}", code=OUT_OF_TIME))
 
 
 def number_sql(number: int | float) -> str:

@@ -121,3 +121,14 @@ def test_a_run_imports_no_heavy_library(mln):
     script = "import sys, mln.cli; mln.cli.run('infer p.mln -e a.db -q Smokes'.split()); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert {"duckdb", "numba", "pandas", "pyarrow", "scipy", "rich"} & set(loaded) == {"duckdb"}
+
+
+@pytest.mark.parametrize("command", ["infer", "learn"])
+def test_a_time_limit_ends_a_long_grounding_and_names_its_place(mln, tmp_path, monkeypatch, command):
+    monkeypatch.setattr("mln.grounding.database.GRACE_SECONDS", 0.1)
+    steps = "Next(t, t)\nA(t)\nReach(0).\nReach(y) :- Reach(x) ^ Next(x, y)\n1 Reach(x) => A(x)\n-1 A(x)"
+    (tmp_path / "long.mln").write_text(steps)
+    (tmp_path / "long.db").write_text("".join(f"Next({step},{step + 1})\n" for step in range(9_000)))
+    code, out, err = mln(f"{command} long.mln -e long.db -q A --time-limit 0")
+    assert (code, out, err.count("the time ran out in grounding")) == (1, "", 1)
+    assert "long.mln:" in err
