@@ -9,6 +9,21 @@ from collections.abc import Callable, Sequence
 
 _DIALECTS = ("native", "alchemy", "tuffy", "pracmln")
 _INTERRUPTED = 130
+# What people type who come from Alchemy or Tuffy.
+_PEER_FLAGS = {
+    "-i": "give the program with no flag, and name its engine with --dialect",
+    "-r": "use -o",
+    "-a": "use --map",
+    "-m": "use --map",
+    "-ms": "use --method mcsat",
+    "-marginal": "give nothing: marginals are the default",
+    "-maxSteps": "use --samples",
+    "-mcsatSamples": "use --samples",
+    "-ne": "use -q",
+    "-g": "use --method pl",
+    "-d": "use --method newton",
+    "-cw": "use --closed",
+}
 
 
 def _at_least(least: int, kind: Callable[[str], float]) -> Callable[[str], float]:
@@ -18,6 +33,10 @@ def _at_least(least: int, kind: Callable[[str], float]) -> Callable[[str], float
         return value
 
     return number
+
+
+def _output(name: str) -> str | None:
+    return None if name == "-" else name
 
 
 def _command(commands: "argparse._SubParsersAction", name: str, summary: str) -> argparse.ArgumentParser:
@@ -36,7 +55,7 @@ def _command(commands: "argparse._SubParsersAction", name: str, summary: str) ->
     if name == "check":
         add("--strict", action="store_true", help="fail on warnings too")
         return command
-    add("-o", "--output", metavar="FILE", help="instead of standard output")
+    add("-o", "--output", type=_output, metavar="FILE", help="instead of standard output")
     add("--open", action="append", default=[], metavar="Pred,Pred", help="their missing atoms are unknown")
     if name != "learn":
         add("--closed", action="append", default=[], metavar="Pred,Pred", help="their missing atoms are false")
@@ -78,7 +97,11 @@ def _parser() -> argparse.ArgumentParser:
 
 def run(argv: Sequence[str] | None = None) -> int:
     """The exit code: 0, 1 for faulty input, 2 for faulty arguments, 130 after Ctrl-C."""
-    arguments = _parser().parse_args(argv)
+    parser = _parser()
+    arguments, unknown = parser.parse_known_args(argv)
+    if unknown:
+        advice = "".join(f"\n  for {flag}, {_PEER_FLAGS[flag]}" for flag in unknown if flag in _PEER_FLAGS)
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}{advice}")
     from mln.errors import MlnError
 
     try:

@@ -149,6 +149,8 @@ def lsp(arguments: Namespace) -> int:
 
 
 def _load(arguments: Namespace) -> Program:
+    if misplaced := [name for name in arguments.program if name.lower().endswith(".db")]:
+        raise MlnError(f"{misplaced[0]} is named like evidence, not like a program: put -e before it")
     program = load(arguments.program, arguments.dialect)
     sources = {item.source.file for item in (*program.statements, *(rule.statement for rule in program.rules))}
     check_output(arguments.output, [*arguments.program, *sources, *_files(arguments.evidence), *arguments.query_file])

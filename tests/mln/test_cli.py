@@ -76,6 +76,7 @@ def test_check_fails_on_errors_and_if_strict_on_warnings(mln, tmp_path):
     [
         ("infer absent.mln -q A", "cannot read absent.mln"),
         ("infer p.mln -e a.db", "name the predicates to infer"),
+        ("infer p.mln a.db -q Smokes", "put -e before it"),
         ("infer p.mln -q Smoke", "did you mean Smokes?"),
         ("infer p.mln -q Smokes --method ilp", "the method for marginals is one of"),
         ("infer p.mln -q Smokes --closed Smokes", "cannot be closed and also queried"),
@@ -132,3 +133,13 @@ def test_a_time_limit_ends_a_long_grounding_and_names_its_place(mln, tmp_path, m
     code, out, err = mln(f"{command} long.mln -e long.db -q A --time-limit 0")
     assert (code, out, err.count("the time ran out in grounding")) == (1, "", 1)
     assert "long.mln:" in err
+
+
+def test_a_dash_for_the_output_is_standard_output(mln):
+    assert mln("infer p.mln -e a.db,b.db -q Smokes -o -")[1] == "Smokes(Bo) 0.817574\n"
+
+
+def test_an_alchemy_command_line_is_told_what_to_use(mln, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        mln("infer -i p.mln -e a.db -r out -q Smokes -ms")
+    assert "for -r, use -o\n  for -ms, use --method mcsat" in capsys.readouterr().err
