@@ -76,6 +76,7 @@ def test_check_fails_on_errors_and_if_strict_on_warnings(mln, tmp_path):
     [
         ("infer absent.mln -q A", "cannot read absent.mln"),
         ("infer p.mln -e a.db", "name the predicates to infer"),
+        ("infer p.mln a.db -q Smokes", "put -e before it"),
         ("infer p.mln -q Smoke", "did you mean Smokes?"),
         ("infer p.mln -q Smokes --method ilp", "the method for marginals is one of"),
         ("infer p.mln -q Smokes --closed Smokes", "cannot be closed and also queried"),
@@ -121,3 +122,24 @@ def test_a_run_imports_no_heavy_library(mln):
     script = "import sys, mln.cli; mln.cli.run('infer p.mln -e a.db -q Smokes'.split()); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert {"duckdb", "numba", "pandas", "pyarrow", "scipy", "rich"} & set(loaded) == {"duckdb"}
+
+
+@pytest.mark.parametrize("command", ["infer", "learn"])
+def test_a_time_limit_ends_a_long_grounding_and_names_its_place(mln, tmp_path, monkeypatch, command):
+    monkeypatch.setattr("mln.grounding.database.GRACE_SECONDS", 0.1)
+    steps = "Next(t, t)\nA(t)\nReach(0).\nReach(y) :- Reach(x) ^ Next(x, y)\n1 Reach(x) => A(x)\n-1 A(x)"
+    (tmp_path / "long.mln").write_text(steps)
+    (tmp_path / "long.db").write_text("".join(f"Next({step},{step + 1})\n" for step in range(9_000)))
+    code, out, err = mln(f"{command} long.mln -e long.db -q A --time-limit 0")
+    assert (code, out, err.count("the time ran out in grounding")) == (1, "", 1)
+    assert "long.mln:" in err
+
+
+def test_a_dash_for_the_output_is_standard_output(mln):
+    assert mln("infer p.mln -e a.db,b.db -q Smokes -o -")[1] == "Smokes(Bo) 0.817574\n"
+
+
+def test_an_alchemy_command_line_is_told_what_to_use(mln, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        mln("infer -i p.mln -e a.db -r out -q Smokes -ms")
+    assert "for -r, use -o\n  for -ms, use --method mcsat" in capsys.readouterr().err
