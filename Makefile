@@ -4,6 +4,8 @@ DATA ?= $(wildcard ../shared/data)
 RULES ?= rules
 # The corpora that the shipped weights are learned from.
 TRAINING ?= weps1:train scholars:train,email
+# Scripts of benchmarks/. docs/speed.md lists them.
+BENCH ?= extraction
 PYTHON ?= python3
 
 BIN := .venv/bin
@@ -29,7 +31,7 @@ test: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadfile
 
 bench: $(INSTALLED)
-	$(BIN)/python benchmarks/extraction.py $(if $(DATA),--data "$(DATA)") $(ARGS)
+	for name in $(BENCH); do $(BIN)/python benchmarks/$$name.py $(if $(DATA),--data "$(DATA)") $(ARGS) || exit; done
 
 install: $(INSTALLED)
 

@@ -1,9 +1,5 @@
-"""Times the rule author's commands as they are used: whole processes, and `watch` from a save to its answer.
+"""Times the rule author's commands as they are used: whole processes, and `watch` from a save to its answer."""
 
-python benchmarks/authoring.py --data DIR [--cold] [--repeats 3]
-"""
-
-import argparse
 import os
 import re
 import resource
@@ -15,7 +11,9 @@ import time
 from pathlib import Path
 from statistics import median
 
-COMMAND = str(Path(sys.executable).with_name("personfacts"))
+import harness
+
+COMMAND = str(harness.PERSONFACTS)
 HEADER = 'include "candidates.mln"\ndefault @once\n// tried: an experiment.\n'
 BODY = 'Candidate(d, e, "occupation", m, x) ^ Near(m) ^ Before(m, "{}", _) => Occupation(d, e, x)\n'
 WORDS = ("a", "an", "as", "the", "is", "was", "former")
@@ -77,24 +75,21 @@ def time_watch(source: str, rules: Path, options: list[str], repeats: int) -> No
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.options(__doc__)
     parser.add_argument("--source", default="weps2")
-    parser.add_argument("--data")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--cold", action="store_true", help="Also time a run that starts from the pages alone.")
     given = parser.parse_args()
     # An installed package has its bytecode.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as folder:
         rules, out = Path(folder, "rules"), str(Path(folder, "out"))
-        options = ["--rules", str(rules), *(["--data", given.data] if given.data else [])]
+        options = ["--rules", str(rules), *(["--data", str(given.data)] if given.data else [])]
         timed("init", str(rules))
         timed("check", "--rules", str(rules))
         print(f"{'seconds':52} {'clock':>6} {'most':>6} {'CPU':>6} {'most':>6}")
         for flag in ("--no-examples", "--examples"):
             report(f"check {flag}", [timed("check", "--rules", str(rules), flag) for _ in range(given.repeats)])
-        if given.cold:
-            report("extract --no-cache", [timed("extract", given.source, "--no-cache", "--out", out, *options)])
+        report("extract --no-cache", [timed("extract", given.source, "--no-cache", "--out", out, *options)])
         listing = timed("why-not", given.source, "--all", *options)[2]
         missed = re.findall(r'^ +[\d.]+ +(\w+) "(.+)" +(.+), page (\S+)$', listing, re.MULTILINE)
         # Missed candidates of several names, since the time goes with the size of a name's pages.

@@ -1,10 +1,11 @@
 """Measures who "he" and "she" mean on the GUM biographies, where the target is each article's subject."""
 
-import argparse
 import re
 from collections import Counter
 from html import escape
 from pathlib import Path
+
+import harness
 
 from nlp.evidence import annotate
 from nlp.layout import read_layout
@@ -33,11 +34,10 @@ def counts_of(answers: list[bool], gold: list[bool]) -> Counts:
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--data", type=Path, required=True, help="the unpacked linguistics archive")
+    data = harness.data_folder(harness.options(__doc__).parse_args().data, "linguistics", "gum_bio")
     parser, lexicon = load_parser(DEFAULT_PARSER, locations.cache_folder()), Lexicon.load(locations.GAZETTEERS)
     totals = dict.fromkeys(("every pronoun", "ours, all links", "ours, sure links"), Counts())
-    for path in sorted((options.parse_args().data / "gum_bio" / "dep").glob("*.conllu")):
+    for path in sorted((data / "gum_bio" / "dep").glob("*.conllu")):
         name, sentences, gold = read_biography(path)
         layout = read_layout(f"<title>{escape(name)}</title>" + "".join(f"<p>{escape(s)}" for s in sentences), True)
         parses = parse_passages(((layout.text_of(block), True) for block in layout.blocks), parser)

@@ -1,9 +1,9 @@
 """Trains the fragment classifier on the English Web Treebank, where a sentence with a subject counts as prose."""
 
-import argparse
 import json
 from pathlib import Path
 
+import harness
 from sklearn.svm import LinearSVC
 
 from nlp.reading.fragments import features, is_prose
@@ -15,9 +15,7 @@ def labelled(path: Path) -> tuple[list[str], list[bool]]:
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("treebank", type=Path, help="the propbank_ewt folder of the linguistics archive")
-    folder = options.parse_args().treebank
+    folder = harness.data_folder(harness.options(__doc__).parse_args().data, "linguistics", "semlink") / "propbank_ewt"
     texts, labels = labelled(folder / "train.jsonl")
     svm = LinearSVC(fit_intercept=False, random_state=0).fit([features(text) for text in texts], labels)
     print("WEIGHTS =", tuple(round(float(weight), 2) for weight in svm.coef_[0]))

@@ -5,7 +5,6 @@
 A case is made from its target and seed alone, so `--only TARGET --seed N --cases 1` repeats it.
 """
 
-import argparse
 import gzip
 import io
 import json
@@ -22,6 +21,8 @@ from collections.abc import Callable
 from functools import cache
 from itertools import count
 from pathlib import Path
+
+import harness
 
 import mln
 from nlp.downloads import ResourceError
@@ -231,7 +232,7 @@ def hang(*_: object) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.options(__doc__)
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--cases", type=int, default=sys.maxsize)
     parser.add_argument("--seed", type=int, default=0)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from personfacts.corpora.storage import locate
+from personfacts.locations import cache_folder
 
 PERSONFACTS = Path(sys.executable).with_name("personfacts")
 
@@ -55,8 +56,6 @@ def measured(*command: object, **how: Any) -> Cost:
 
 def environment_with_empty_cache(folder: Path) -> dict[str, str]:
     """For a run that finds the models and nothing else."""
-    from personfacts.locations import cache_folder
-
     folder.mkdir()
     for kept in ("models", "corpora"):
         (cache_folder() / kept).mkdir(parents=True, exist_ok=True)

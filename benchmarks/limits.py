@@ -1,4 +1,4 @@
-"""How long input past each stated limit takes to be refused, and in how much memory: python benchmarks/limits.py"""
+"""How long input past each stated limit takes to be refused, and in how much memory."""
 
 import bz2
 import gzip
@@ -13,6 +13,8 @@ import zipfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+import harness
 
 MB = 1 << 20
 PAGE = b"<p>Nora Halvick was born in Duluth.</p>"
@@ -82,6 +84,7 @@ def command_for(name: str) -> list[str]:
 
 
 def main() -> None:
+    harness.options(__doc__).parse_args()
     with tempfile.TemporaryDirectory() as folder:
         # A child's peak memory starts from its parent's, so the parent must never hold the inputs.
         with ProcessPoolExecutor(1) as pool:

@@ -3,13 +3,14 @@
 The crowded name has the same pages, repeated and renamed. Reading is timed on every fifth page, without the cache.
 """
 
-import argparse
 import re
 import resource
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle, islice
+
+import harness
 
 from personfacts.analysis import analyse
 from personfacts.corpora import open_corpus
@@ -63,8 +64,7 @@ def report(label: str, batches: Sequence[Sequence[Sketch]], method: str, sketchi
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data")
+    parser = harness.options(__doc__)
     parser.add_argument("--method", choices=METHODS, default=METHODS[0])
     arguments = parser.parse_args()
     settings, corpus = Settings(jobs=1), open_corpus("weps2:train", arguments.data)

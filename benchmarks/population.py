@@ -7,15 +7,15 @@ pronouns, the one graph, and the facts and profiles. `--whole` times all of `per
 every snippet, so give it fewer people.
 """
 
-import argparse
 import json
 import os
 import random
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+
+import harness
 
 from personfacts.model import Fact, Page, Profile
 from personfacts.population import Population, read_clues
@@ -59,14 +59,14 @@ def whole_command(count: int) -> int:
         with source.open("w") as file:
             for page in (page for pages in invented(count) for page in pages):
                 print(json.dumps({key: getattr(page, key) for key in ("name", "id", "snippet", "person")}), file=file)
-        command = [Path(sys.executable).with_name("personfacts"), "extract", source, "--no-cache", "--jobs", "1"]
+        command = [harness.PERSONFACTS, "extract", source, "--no-cache", "--jobs", "1"]
         subprocess.run([*command, "--out", f"{folder}/out"], check=True, capture_output=True)
         with Path(folder, "out", "facts.jsonl").open() as facts:
             return sum(json.loads(line)["attribute"] == "gender" for line in facts)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = harness.options(__doc__)
     parser.add_argument("--people", type=int, default=10_000)
     parser.add_argument("--times", type=int, default=10)
     parser.add_argument("--whole", action="store_true")

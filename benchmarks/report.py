@@ -1,10 +1,11 @@
-"""How long a report takes to open in Chromium: python benchmarks/report.py out/weps2/report.html"""
+"""How long a report takes to open in Chromium."""
 
 import shutil
 import sys
 from pathlib import Path
 from statistics import median
 
+import harness
 from playwright.sync_api import sync_playwright
 
 REPEATS = 5
@@ -12,7 +13,12 @@ REPEATS = 5
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
 
 
-def main(report: Path) -> None:
+def main() -> None:
+    options = harness.options(__doc__)
+    options.add_argument("report", type=Path, nargs="?", default=Path("out/weps2/report.html"))
+    report = options.parse_args().report
+    if not report.is_file():
+        sys.exit(f"There is no {report}. `make evaluate CORPUS=weps2` writes it.")
     chromium = shutil.which("chromium") or sys.exit("This needs chromium on the PATH.")
     seconds, cpu_seconds = [], []
     with sync_playwright() as playwright:
@@ -33,4 +39,4 @@ def main(report: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

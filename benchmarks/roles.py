@@ -7,7 +7,6 @@ in the gold span. Scored are the numbered arguments and LOC, TMP, NEG and MOD. F
 into VerbNet's roles; a numbered argument that it does not map is left out of the labelled score.
 """
 
-import argparse
 import json
 import time
 from collections import Counter, defaultdict
@@ -15,6 +14,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import harness
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
@@ -121,15 +121,15 @@ def measures(counts: Counter[tuple[str, str]], role: str | None = None) -> str:
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    options.add_argument("--data", type=Path, required=True, help="the unpacked linguistics archive")
+    options = harness.options(__doc__)
     options.add_argument("--split", choices=("dev", "test"), default="test")
     options.add_argument("--model", default=DEFAULT_PARSER)
     given = options.parse_args()
+    data = harness.data_folder(given.data, "linguistics", "semlink")
 
     parser = load_parser(given.model, cache_folder())
-    baseline = plain_dependencies(read(given.data, "train", parser, BASELINE_SENTENCES))
-    corpus = read(given.data, given.split, parser)
+    baseline = plain_dependencies(read(data, "train", parser, BASELINE_SENTENCES))
+    corpus = read(data, given.split, parser)
     for name, system in (("plain dependencies", baseline), ("nlp.roles", find_roles)):
         started = time.process_time()
         answers = [system(doc) for doc, _ in corpus]

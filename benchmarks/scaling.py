@@ -1,14 +1,10 @@
 """How time and memory grow with the number of pages, and how much a second Dask worker helps.
 
-    python benchmarks/scaling.py --data ../shared/data [--pages 1188] [--times 10] [--only growth|dask]
-
 The input is the WePS-2 pages, copied under invented surnames so that every page and name is distinct. Each run is
 the whole command on an empty cache. Memory is the peak of all its processes together.
 """
 
-import argparse
 import json
-import os
 import re
 import subprocess
 import sys
@@ -19,6 +15,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import harness
 import psutil
 
 from nlp.models import DEFAULT_PARSER, load_parser
@@ -78,12 +75,11 @@ def measure(source: Path, *options: str) -> Cost:
     """Takes in every process under this one, and so those of a cluster that it started."""
     with tempfile.TemporaryDirectory() as scratch:
         cache, out = Path(scratch, "cache"), Path(scratch, "out")
-        cache.mkdir()
-        (cache / "models").symlink_to(cache_folder() / "models")
-        command = [Path(sys.executable).with_name("personfacts"), "extract", source, "--out", out, *options]
+        environment = harness.environment_with_empty_cache(cache)
+        command = [harness.PERSONFACTS, "extract", source, "--out", out, *options]
         cpu = {process.pid: sum(process.cpu_times()[:2]) for process in psutil.Process().children(recursive=True)}
         earlier, started, peak = sum(cpu.values()), time.monotonic(), 0
-        run = subprocess.Popen(command, env={**os.environ, "PERSONFACTS_CACHE": str(cache)}, stdout=subprocess.DEVNULL)
+        run = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
         while run.poll() is None:
             memory = 0
             for process in psutil.Process().children(recursive=True):
@@ -110,11 +106,10 @@ def on_dask(source: Path, workers: int) -> Cost:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path)
+    parser = harness.options(__doc__)
     parser.add_argument("--pages", type=int, help="use only so many of the WePS pages")
     parser.add_argument("--times", type=int, default=10, help="copies in the larger run")
-    parser.add_argument("--dask-times", type=int, default=3, help="copies in the runs on Dask")
+    parser.add_argument("--dask-times", type=int, default=2, help="copies in the runs on Dask")
     parser.add_argument("--jobs", default="2")
     parser.add_argument("--only", choices=("growth", "dask"))
     options = parser.parse_args()

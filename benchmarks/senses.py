@@ -7,12 +7,13 @@ hidden from its gloss, and weighted so that senses count as often as they occur 
 right if it has the true sense's classes and trigger synonyms. Words are split into dev and test by a hash.
 """
 
-import argparse
 import re
 import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
+
+import harness
 
 from nlp.embeddings import DEFAULT_EMBEDDER, embed
 from nlp.roles.verbs import VERBS
@@ -32,7 +33,7 @@ def ambiguous_words(wordnet: WordNet, split: str) -> Iterator[tuple[str, tuple[S
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    options = harness.options(__doc__)
     options.add_argument("--split", choices=("dev", "test"), default="test")
     options.add_argument("--context-weight", type=float, default=choice.CONTEXT_WEIGHT)
     given = options.parse_args()

@@ -42,7 +42,9 @@ def write_inputs(folder: Path) -> None:
     rows = (f"<tr><td>{who}<td>{draw.choice(_JOBS)}<td>{who.split()[1].lower()}@example.org" for who in people)
     (folder / "table.html").write_text(f"<table><tr><th>Name<th>Position<th>Email{''.join(rows)}</table>")
     (folder / "names.txt").write_text("\n".join(people))
-    tiny = ({"name": people[number // 10], "id": number, "text": career(people[number // 10])} for number in range(10**4))
+    tiny = (
+        {"name": people[number // 10], "id": number, "text": career(people[number // 10])} for number in range(10**4)
+    )
     (folder / "tiny.jsonl").write_text("\n".join(map(json.dumps, tiny)))
     shutil.copytree(locations.RULES, folder / "rules")
     (folder / "rules" / "more.mln").write_text("".join(more_rules(9)))
@@ -73,7 +75,7 @@ def workloads(folder: Path) -> dict[str, tuple[object, ...]]:
         "Demo, command": (*extract, "demo"),
         "Demo, make": ("make", "-C", CHECKOUT, "extract", f"OUT={folder / 'out'}"),
         "Demo, ten times the rules": (*extract, "demo", "--rules", folder / "rules"),
-        "A biography of 110,000 words": (*extract, folder / "biography.html", "--name", NAME),
+        "A biography of 100,000 words": (*extract, folder / "biography.html", "--name", NAME),
         "One person in a table of 5,000": (*extract, folder / "table.html", "--name", NAME),
         "All 5,000 people of that table": (*extract, folder / "table.html", "--names", folder / "names.txt"),
         "10,000 tiny pages on 1,000 names": (*extract, folder / "tiny.jsonl"),

@@ -55,6 +55,7 @@ def _decoded(content: bytes) -> str:
         return ""  # UnicodeDammit takes an empty result for a failure, and logs it.
     # Pages often declare the wrong encoding, but bytes are hardly ever valid UTF-8 by accident.
     # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    declared = html_body_declared_encoding(content) or "cp1252"
+    # w3lib fails on bytes that end in "<meta", hence the space.
+    declared = html_body_declared_encoding(content + b" ") or "cp1252"
     encodings = ["utf-8", "cp1252" if declared.startswith("utf") else declared, "cp1252", "latin-1"]
     return UnicodeDammit(content, user_encodings=encodings).unicode_markup or ""

@@ -20,6 +20,12 @@ _BEFORE = 2.5
 _BARE_SURNAME = 200
 # Characters of each page: sentences to parse, and lines only to split into words.
 _BUDGETS = {True: 9000, False: 4000}
+# However long a page about them is, the sentences on the events of a life are parsed, up to this many more characters.
+_MOST_BEYOND_BUDGET = 400_000
+_LIFE_EVENT = re.compile(
+    r"\b(?:born|died|marri(?:ed|age)|wife|husband|daughters?|sons?|children|father|mother|brother|sister|graduat\w+"
+    r"|educated|studied|degree|doctorate|awarded|prize|medal|won the|elected|appointed|joined|founded|served as|worked)\b"
+)
 _CONTACT = re.compile(r"@|\b(?:tel|phone|telephone|fax)\b")
 _PRONOUN = re.compile(r"\b(?:[Hh]e|[Hh]is|[Ss]he|[Hh]er)\b")
 _FIRST_PERSON = re.compile(r"\b(?:I(?: am|'m|’m| was| have| \w+ed| work| teach| hold| went| got)|[Mm]y)\b")
@@ -47,15 +53,16 @@ def select_passages(layout: Layout, name: PersonName) -> list[Passage]:
     near = sorted((gap, start, end) for start, end in spans if (gap := page.distance(start, end)) <= reach)
     passages, budgets = [], dict(_BUDGETS)
     for gap, piece_start, piece_end in near:
-        if max(budgets.values()) <= 0:
-            break
+        if max(budgets.values()) <= 0 and not page.tells_of_life(piece_start, piece_end):
+            continue
         if gap > _CLOSE and not page.could_matter(piece_start, piece_end):
             continue
         for start, end in split_sentences(layout.text, piece_start, piece_end):
             gap = page.distance(start, end)
             if gap <= _CLOSE or (gap <= reach and page.could_matter(start, end)):
-                parse = budgets[True] > 0 and page.worth_parsing(start, end)
-                if budgets[parse] > 0:
+                exempt = page.tells_of_life(start, end) and budgets[True] > -_MOST_BEYOND_BUDGET
+                parse = (exempt or budgets[True] > 0) and page.worth_parsing(start, end)
+                if (exempt and parse) or budgets[parse] > 0:
                     budgets[parse] -= end - start
                     passages.append(Passage(start, end, parse))
     return sorted(passages)
@@ -81,6 +88,9 @@ class _Page:
         if end - start < 120 and (start, end) not in self._links:
             return self._headed or self.distance(start, end) <= _REACH
         return self._speaks_of_somebody(start, end)
+
+    def tells_of_life(self, start: int, end: int) -> bool:
+        return self._headed and bool(_LIFE_EVENT.search(self._folded, start, end))
 
     def worth_parsing(self, start: int, end: int) -> bool:
         sentence = self._text[start:end]

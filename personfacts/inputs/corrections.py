@@ -55,7 +55,7 @@ class PairCorrection(NamedTuple):
 
 @dataclass(frozen=True)
 class Corrections:
-    """Keyed so that letter case, spacing and a final full stop make no difference."""
+    """Keyed so that letter case, spacing, a final full stop and the spelling of a date make no difference."""
 
     facts: dict[tuple[str, str, str, str], FactCorrection]
     pairs: dict[str, list[PairCorrection]]
@@ -163,4 +163,8 @@ def _fold(text: str) -> str:
 
 
 def _fact_key(name: str, page: str, attribute: str, value: str) -> tuple[str, str, str, str]:
-    return _fold(name), page, attribute, comparison_key(_fold(value))
+    """Spreadsheets rewrite dates, so a date goes by its normal form."""
+    from nlp.values.dates import find_dates
+
+    dates = (date.normalized for date in find_dates(value) if date.end - date.start == len(value))
+    return _fold(name), page, attribute, next(dates, None) or comparison_key(_fold(value))

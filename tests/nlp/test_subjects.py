@@ -37,4 +37,5 @@ def test_whom_a_page_is_about(html, subject):
 def test_a_list_is_narrowed_to_surnames_with_the_right_initial_nearby():
     index = NameIndex(["Nora Halvick", "Zed Halvick", "Calderbrook, Inés", "Cher", "Ana Torre-Calder", "Bo Absent"])
     found = index.found_in("N. HALVICK, Ines Calderbrook, Cher; then Torre-Calder, Ana")
-    assert found == ["Ana Torre-Calder", "Calderbrook, Inés", "Cher", "Nora Halvick"]
+    assert found["Nora Halvick"] == [3]
+    assert list(found) == ["Ana Torre-Calder", "Calderbrook, Inés", "Cher", "Nora Halvick"]

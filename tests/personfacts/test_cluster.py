@@ -23,6 +23,7 @@ def test_a_cluster_gives_the_local_results_although_a_worker_is_killed(address, 
     monkeypatch.setattr(pipeline, "analyse", faults.analyse_killing_the_parent_once)
     monkeypatch.setattr(pipeline, "_BYTES_PER_TASK", 8000)
     monkeypatch.setattr(pipeline, "_PAGES_PER_BATCH", 5)
+    monkeypatch.setattr(pipeline, "_EVIDENCE_BYTES_PER_BATCH", 5)
     assert list(pipeline.run(read_sources("demo"), Settings(cache=tmp_path, scheduler=address))) == local
     assert (tmp_path / "killed").exists()
 

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -95,6 +96,7 @@ def test_the_same_results_whatever_the_jobs_batches_and_order(plain, settings, r
             path.write_text(f'include "{number:02}.mln"\n')
     monkeypatch.setattr(pipeline, "_BYTES_PER_TASK", 5000)
     monkeypatch.setattr(pipeline, "_PAGES_PER_BATCH", 2)
+    monkeypatch.setattr(pipeline, "_EVIDENCE_BYTES_PER_BATCH", 2)
     assert list(pipeline.run(DEMO[::-1], replace(settings, jobs=2, rules=rules, cache=None))) == plain
 
 
@@ -182,6 +184,22 @@ def test_a_list_of_names_parses_each_page_once_and_picks_profiles(settings, pars
     assert "halvick-biography" not in ours.pages
     assert {"halvick-homepage", "halvick-cv"} & set(ours.pages)
     assert (tobias.pages, absent.person) == (("both",), None)
+
+
+def test_everybody_in_a_long_directory_gets_their_own_part_of_it(settings, here, tmp_path):
+    surnames = [
+        "".join(parts).title() for parts in product(("bar", "dor", "fen", "gul", "hov", "kir", "lum"), repeat=3)
+    ]
+    rows = "".join(f"<tr><td>Anna {name}<td>Senior Librarian<td>{name.lower()}@staff.example.org" for name in surnames)
+    page = Page("", "staff", f"<h1>Staff</h1><table><tr><th>Name<th>Position<th>Email{rows}</table>")
+    listed = [f"Anna {name}" for name in surnames[50::12]]
+    records = published([page], tmp_path, settings, names=listed)
+    texts = {page.name: page.text for page in of(CleanPage, records)}
+    assert all(len(text) < 2500 and "Position" in text for text in texts.values())
+    emails = [fact for fact in of(Fact, records) if fact.attribute == "email"]
+    assert [(fact.name, texts[fact.name][fact.start : fact.end]) for fact in emails] == [
+        (name, f"{name.split()[1].lower()}@staff.example.org") for name in listed
+    ]
 
 
 def test_with_no_name_a_page_is_read_for_its_subject(plain, settings, here):

@@ -32,5 +32,10 @@ def test_distant_text_is_read_only_on_their_own_page():
 
 
 def test_the_work_on_one_page_is_bounded():
-    passages = chosen("".join(f"<p>Nora Halvick won the Harbour Medal in {n}." for n in range(5000)))
+    passages = chosen("".join(f"<p>Nora Halvick visited the Harbour in {n}." for n in range(5000)))
     assert 100 < len(passages) < 500
+
+
+def test_the_events_of_a_life_are_parsed_to_the_end_of_a_long_biography():
+    visits = "".join(f"<p>Nora Halvick visited the Harbour in {n}." for n in range(1000))
+    assert chosen(f"{visits}<p>She married Jonas Brack in 1990.")["She married Jonas Brack in 1990."]
