@@ -1,7 +1,8 @@
 """The DuckDB connection and its tables. Only numbers and names made here ever become SQL text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from threading import TIMEOUT_MAX, Timer
@@ -126,7 +127,8 @@ class Store:
 
     def upload(self, arrays: Sequence[Array], distinct: bool = False) -> Relation:
         # Joins over a real table are many times faster than over a view of the arrays.
-        self.connection.register("given", {f"c{index}": array for index, array in enumerate(arrays)})
+        with self._running():
+            self.connection.register("given", {f"c{index}": array for index, array in enumerate(arrays)})
         return self.create(f"SELECT {'DISTINCT' if distinct else ''} * FROM given", len(arrays))
 
     def create(self, query: str, arity: int) -> Relation:
@@ -138,10 +140,17 @@ class Store:
             self.fetch(f"DROP TABLE {relation.sql}")
 
     def fetch(self, query: str) -> dict[str, Array]:
+        with self._running():
+            found: Any = self.connection.execute(query).fetchnumpy()
+        return found
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """Turns what can stop a query into the engine's own errors."""
         if self._expired:
             raise _out_of_time()
         try:
-            found: Any = self.connection.execute(query).fetchnumpy()
+            yield
         except (duckdb.OutOfRangeException, duckdb.ConversionException):
             raise MlnError("a computed number is too large for its type") from None
         except duckdb.OutOfMemoryException:
@@ -152,7 +161,6 @@ class Store:
             if isinstance(error, RuntimeError) and "interrupted" in str(error):
                 raise KeyboardInterrupt from None
             raise
-        return found
 
     def number(self, query: str) -> int:
         return int(next(iter(self.fetch(query).values()))[0])

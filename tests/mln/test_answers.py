@@ -86,3 +86,15 @@ def test_a_data_frame_is_a_table_and_its_missing_values_are_refused():
     assert lines(text, {"Age": frame.iloc[[1, 0]]}, "Old") == ["Old(K) 0.5", "Old(L) 0.731059"]
     with pytest.raises(mln.MlnError, match="missing values"):
         lines(text, {"Age": frame}, "Old")
+
+
+def test_time_may_run_out_at_any_point_of_a_grounding(monkeypatch):
+    monkeypatch.setattr("mln.grounding.database.GRACE_SECONDS", 0)
+    program, outcomes = mln.parse("R(t, t)\nA(t)\n1 R(x, y) => A(x)"), set()
+    for step in range(40):
+        with mln.Database(program, {"R": [("K", "L")]}, time_limit=step / 4000) as database:
+            try:
+                outcomes.add(database.ground("A").network.factor_count)
+            except mln.MlnError as error:
+                outcomes.add(error.problems[0].code)
+    assert outcomes <= {1, "out-of-time"}
