@@ -42,9 +42,7 @@ def write_inputs(folder: Path) -> None:
     rows = (f"<tr><td>{who}<td>{draw.choice(_JOBS)}<td>{who.split()[1].lower()}@example.org" for who in people)
     (folder / "table.html").write_text(f"<table><tr><th>Name<th>Position<th>Email{''.join(rows)}</table>")
     (folder / "names.txt").write_text("\n".join(people))
-    tiny = (
-        {"name": people[number // 10], "id": number, "text": career(people[number // 10])} for number in range(10**4)
-    )
+    tiny = ({"name": who, "id": number, "text": career(who)} for who in people[:1000] for number in range(10))
     (folder / "tiny.jsonl").write_text("\n".join(map(json.dumps, tiny)))
     shutil.copytree(locations.RULES, folder / "rules")
     (folder / "rules" / "more.mln").write_text("".join(more_rules(9)))

@@ -24,7 +24,8 @@ _BUDGETS = {True: 9000, False: 4000}
 _MOST_BEYOND_BUDGET = 400_000
 _LIFE_EVENT = re.compile(
     r"\b(?:born|died|marri(?:ed|age)|wife|husband|daughters?|sons?|children|father|mother|brother|sister|graduat\w+"
-    r"|educated|studied|degree|doctorate|awarded|prize|medal|won the|elected|appointed|joined|founded|served as|worked)\b"
+    r"|educated|studied|degree|doctorate|awarded|prize|medal|won the|elected|appointed|joined|founded|served as"
+    r"|worked)\b"
 )
 _CONTACT = re.compile(r"@|\b(?:tel|phone|telephone|fax)\b")
 _PRONOUN = re.compile(r"\b(?:[Hh]e|[Hh]is|[Ss]he|[Hh]er)\b")

@@ -30,7 +30,8 @@ _LOCAL = re.compile(
 )
 _EMAIL_LABEL = re.compile(r"\b(?:e-?mail|mail|mailto|contact)\b(?: (?:address|me|is|at|to)\b){0,2}\W{0,4}\Z", re.I)
 _PLACEHOLDER = re.compile(
-    r"(?:e-?mail|x{3,}|\wx{4,}\w?|_+|user-?(?:name|id)|(?:(?:my|your)?[._-]?(?:first|last|sur|given|family)[._ -]?name[._-]?)+"
+    r"(?:e-?mail|x{3,}|\wx{4,}\w?|_+|user-?(?:name|id)"
+    r"|(?:(?:my|your)?[._-]?(?:first|last|sur|given|family)[._ -]?name[._-]?)+"
     r"|first[._]last|(?:my|your)[._-]?(?:name|email)|.*(?:[*…]|\.\.).*)"
 )
 _FUNCTION_WORDS = (

@@ -187,9 +187,8 @@ def test_a_list_of_names_parses_each_page_once_and_picks_profiles(settings, pars
 
 
 def test_everybody_in_a_long_directory_gets_their_own_part_of_it(settings, here, tmp_path):
-    surnames = [
-        "".join(parts).title() for parts in product(("bar", "dor", "fen", "gul", "hov", "kir", "lum"), repeat=3)
-    ]
+    syllables = ("bar", "dor", "fen", "gul", "hov", "kir", "lum")
+    surnames = ["".join(parts).title() for parts in product(syllables, repeat=3)]
     rows = "".join(f"<tr><td>Anna {name}<td>Senior Librarian<td>{name.lower()}@staff.example.org" for name in surnames)
     page = Page("", "staff", f"<h1>Staff</h1><table><tr><th>Name<th>Position<th>Email{rows}</table>")
     listed = [f"Anna {name}" for name in surnames[50::12]]

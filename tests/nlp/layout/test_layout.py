@@ -60,6 +60,17 @@ def test_any_encoding_whatever_is_declared(encoding, declared, padding):
     assert read_layout(f'<meta charset="{declared}"><p>{TEXT}{padding}'.encode(encoding), True).text == TEXT
 
 
+def test_a_page_cut_off_inside_a_meta_tag_is_read():
+    assert read_layout(b"<p>Nora<meta", True).text == "Nora"
+
+
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf"])
+def test_an_empty_page_is_refused_without_noise(content, caplog):
+    with pytest.raises(UnreadablePage, match="no text"):
+        read_layout(content, True)
+    assert not caplog.records
+
+
 def test_accents_are_composed():
     assert read_layout("Ine\u0301s", False).text == "Inés"
 

@@ -67,7 +67,13 @@ SPELLED = [
     "j.doe[@]cs.example.org",
     "j.doe&#64;cs.example.org",
 ]
-MASKED = ["email@example.org", "***@example.org", "j...@example.org", "firstname.lastname AT example DOT org"]
+MASKED = [
+    "nxxxxxk@example.org",
+    "email@example.org",
+    "***@example.org",
+    "j...@example.org",
+    "firstname.lastname AT example DOT org",
+]
 URLS = {
     "http://example.org/~jdoe/": "http://example.org/~jdoe/",
     "HTTPS://Example.org:8080/A?b=c#d": "https://example.org:8080/A?b=c#d",

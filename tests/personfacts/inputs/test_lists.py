@@ -72,6 +72,12 @@ def test_corrections(saved):
     assert [pair[1:4] for pair in corrections.pairs_of("N")] == [("1", "2", True), ("2", "3", False)]
 
 
+def test_a_correction_holds_after_a_spreadsheet_rewrote_its_date(saved):
+    corrections = read_corrections(saved(f"{HEADER}wrong,N,1,dateofbirth,1974-05-03,"))
+    assert corrections.verdict("N", "1", "dateofbirth", "3 May 1974") is False
+    assert corrections.verdict("N", "1", "dateofbirth", "4 May 1974") is None
+
+
 def test_corrections_forgive_typography_but_not_unknown_attributes(saved):
     corrections = read_corrections(saved(f"{HEADER}wrong,N,1,Schol.,St Brannock’s,"))
     assert corrections.verdict("N", "1", "schol", "St Brannock's") is False
