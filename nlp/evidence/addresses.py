@@ -1,6 +1,8 @@
 """A page's email addresses, with what they and their surroundings hold of the person's name. It needs no parse."""
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -14,6 +16,7 @@ from nlp.words import FUNCTION_WORDS
 
 NO_SPAN = -1
 _REACH = 150
+_LINES_IN_A_ROW = 15
 _WORD = re.compile(r"[a-z]+")
 _SPELLINGS = {"email": "plain", "spelled-email": "spelled", "masked-email": "masked"}
 _RESERVED = ("example", "test")
@@ -39,7 +42,7 @@ def observe_addresses(
     found = list(_addresses(layout))
     for each in sorted(found, key=lambda each: -len(prefix_parts(each.address, name) - {"other-letters"})):
         chosen.setdefault(each.value, each.address)
-    seen = set()
+    seen, in_other_rows = set(), _in_other_rows(layout, found, name)
     for value, address, spelling, start, end in found:
         prefix, _, domain = address.rpartition("@")
         if spelling == "masked":
@@ -55,6 +58,8 @@ def observe_addresses(
             tables["Around"].append((page, value, "link-text"))
         if value not in seen:
             seen.add(value)
+            if value in in_other_rows:
+                tables["Around"].append((page, value, "other-row"))
             tables["Address"].append((page, person, value, prefix, domain))
             span = (NO_SPAN, NO_SPAN) if spelling == "link" else (start, end)
             tables["Written"].append((page, value, spelling, *span, address))
@@ -104,6 +109,33 @@ def _addresses(layout: Layout) -> Iterator[_Found]:
                 if address not in shown:
                     spelling = "masked" if kind == "masked-email" else "link"
                     yield _Found(target[start:end], address, spelling, mark.start, mark.end)
+
+
+def _in_other_rows(layout: Layout, found: list[_Found], name: PersonName) -> set[str]:
+    """The addresses that a table gives only to others, where it also gives one in a row that has the name."""
+    if len(found) < 2 or not name.given:
+        return set()
+    cells: defaultdict[int, list[str]] = defaultdict(list)
+    for block in layout.blocks:
+        cells[block.row].append(layout.text_of(block))
+    rows: defaultdict[int, defaultdict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for each in found:
+        block = layout.blocks[bisect_left(layout.blocks, (each.start + 1,)) - 1]
+        if block.row >= 0 and len(cells[block.row]) <= _LINES_IN_A_ROW:
+            rows[block.table][block.row].add(each.value)
+    theirs: set[str] = set()
+    others: set[str] = set()
+    for table in rows.values():
+        own = [row for row in table if _names_them(" ".join(cell for cell in cells[row] if "@" not in cell), name)]
+        theirs.update(*(table[row] for row in own))
+        others.update(*(table.values() if own else ()))
+    return others - theirs
+
+
+def _names_them(text: str, name: PersonName) -> bool:
+    folded = fold(text)
+    beginnings = (name.given[0][:3], name.given[0][0])
+    return bool(name.surname_pattern.search(folded)) and any(word[:3] in beginnings for word in _WORD.findall(folded))
 
 
 def _around(text: str, start: int, end: int, prefix: str, name: PersonName) -> list[str]:
