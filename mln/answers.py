@@ -10,7 +10,7 @@ import numpy as np
 
 from mln.errors import MlnError
 from mln.grounding.atoms import atom_texts
-from mln.grounding.columns import Array
+from mln.grounding.columns import Array, checked_tables
 from mln.grounding.database import Database, Progress
 from mln.grounding.limits import DEFAULT_LIMIT
 from mln.grounding.result import SOFT_EVIDENCE, Grounding, column_names
@@ -100,8 +100,11 @@ def infer(
     methods = MAP_METHODS if most_likely else MARGINAL_METHODS
     if method not in methods:
         raise MlnError(f"the method for {'MAP' if most_likely else 'marginals'} is one of {', '.join(methods)}")
+    if settings.get("samples") is not None and settings["samples"] < 1:
+        raise MlnError("samples must be at least 1")
     query = query if isinstance(query, Query) else read_query(program, [query] if isinstance(query, str) else query)
-    with Database(program, {**evidence, **query.constants(program)}, limit, threads, seconds_left()) as database:
+    evidence = {**checked_tables(evidence), **query.constants(program)}
+    with Database(program, evidence, limit, threads, seconds_left()) as database:
         worlds: dict[str, Any] = {"open_world": open_world, "closed_world": closed_world}
         grounding = database.ground(query.predicates, **worlds, progress=progress)
     untrained = [rule for rule in program.rules if rule.template_variables and rule.weight is None]

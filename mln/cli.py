@@ -39,6 +39,16 @@ def _output(name: str) -> str | None:
     return None if name == "-" else name
 
 
+class _Version(argparse.Action):
+    """Unlike argparse's own action, it looks the version up only when asked, which is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"mln {version('personfacts')}")
+        parser.exit()
+
+
 def _command(commands: "argparse._SubParsersAction", name: str, summary: str) -> argparse.ArgumentParser:
     command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
     command.add_argument("--dialect", choices=_DIALECTS, default="native", help="whose files these are")
@@ -71,6 +81,7 @@ def _command(commands: "argparse._SubParsersAction", name: str, summary: str) ->
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="mln", description="Markov logic: inference, learning and checks.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)
 
     add = _command(commands, "infer", "print the probability of each query atom").add_argument

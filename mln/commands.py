@@ -121,7 +121,6 @@ def ground(arguments: Namespace) -> int:
 
 
 def check(arguments: Namespace) -> int:
-    from mln.evidence import read_evidence
     from mln.syntax.lints import lint
 
     program, problems = analyse(arguments.program, arguments.dialect)
@@ -130,7 +129,7 @@ def check(arguments: Namespace) -> int:
         try:
             queried = _query(program, arguments).predicates if arguments.query or arguments.query_file else []
             if arguments.evidence:
-                given = [key.lstrip("!?~") for key in read_evidence(program, _files(arguments.evidence))]
+                given = [key.lstrip("!?~") for key in _checked_evidence(program, _files(arguments.evidence))]
                 supplied = given if queried else None
         except MlnError as error:
             problems, queried = list(error.problems), []
@@ -155,6 +154,16 @@ def _load(arguments: Namespace) -> Program:
     sources = {item.source.file for item in (*program.statements, *(rule.statement for rule in program.rules))}
     check_output(arguments.output, [*arguments.program, *sources, *_files(arguments.evidence), *arguments.query_file])
     return program
+
+
+def _checked_evidence(program: Program, files: list[str]) -> dict[str, Any]:
+    from mln.evidence import read_evidence
+    from mln.grounding.database import Database
+
+    evidence = read_evidence(program, files)
+    with Database(program, evidence) as database:
+        database.check()
+    return evidence
 
 
 def _learned_weights(program: Program, reporter: Reporter) -> dict[SlotKey, float]:

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -102,10 +103,12 @@ def learn(
     seconds_left = deadline_clock(time_limit)
     if method not in LEARNERS:
         raise MlnError(f"the method for learning is one of {', '.join(LEARNERS)}")
+    if not (0 <= l1 < np.inf and 0 <= l2 < np.inf):
+        raise MlnError("l1 and l2 must be finite and not negative")
     query, open_world = name_list(query) or _modelled(program), name_list(open_world)
     groundings = []
     deadline = None if time_limit is None else time.monotonic() + time_limit
-    for evidence in [databases] if isinstance(databases, Mapping) else databases:
+    for evidence in [databases] if isinstance(databases, Mapping | PathLike | str) else databases:
         # Unlike `seconds_left`, this falls below zero, so that the databases share one period of grace.
         left = None if deadline is None else deadline - time.monotonic()
         with Database(program, evidence, limit, threads, left) as database:

@@ -4,8 +4,9 @@ import gc
 import os
 import sys
 from importlib.abc import MetaPathFinder
+from typing import Annotated
 
-from typer import Typer
+from typer import Exit, Option, Typer
 
 from mln.errors import MlnError
 from nlp.downloads import ResourceError
@@ -34,6 +35,21 @@ app = Typer(
 )
 for command in (extract, search, evaluate, learn, init, check, explain, why_not, diff, watch, predicates, clear_cache):
     app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"personfacts {version('personfacts')}")
+        raise Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
+) -> None:
+    pass
 
 
 class _WithoutPandas(MetaPathFinder):

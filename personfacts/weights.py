@@ -1,25 +1,16 @@
-"""The learned weights of one step, as a tab-separated file beside the rules.
-
-@format     1
-@threshold  0.28                            the probability from which a fact is reported
-@name       DIGEST                          a name they were learned from, so never to be scored with them
-@text       RULE    DIGEST                  the rule's text at the time
-RULE        WEIGHT  CONSTANT...             with the constants of a template
-"""
+"""The learned weights of one step, as a file beside the rules. `mln.weight_files` has the format."""
 
 import csv
-import io
 import os
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from math import isfinite
 from pathlib import Path
 
+from mln.errors import MlnError
+from mln.weight_files import FORMAT, read_weight_file
 from personfacts.cache import digest
 from personfacts.errors import UserError
 
-FORMAT = 1
 Slot = tuple[str, tuple[str | int | float, ...]]
 
 
@@ -52,40 +43,11 @@ def read_weights(path: Path) -> Weights:
     """With no file there are no learned weights."""
     if not path.exists():
         return Weights()
-    from w3lib.encoding import html_to_unicode
-
-    values: dict[Slot, float] = {}
-    texts, names, threshold = {}, set(), 0.5
-    rows = csv.reader(io.StringIO(html_to_unicode(None, path.read_bytes())[1], newline=""), dialect="excel-tab")
     try:
-        for cells in rows:
-            row = [unicodedata.normalize("NFC", cell.strip(" ")) for cell in cells]
-            # A spreadsheet pads every row to the longest.
-            while row and not row[-1]:
-                row.pop()
-            match row:
-                case []:
-                    continue
-                case ["@format", version] if int(version) > FORMAT:
-                    raise UserError(f"{path} was written by a later release of personfacts. Upgrade to read it.")
-                case ["@format", _]:
-                    continue
-                case ["@threshold", probability] if 0 <= float(probability) <= 1:
-                    threshold = float(probability)
-                case ["@name", name]:
-                    names.add(name)
-                case ["@text", rule, text]:
-                    texts[rule] = text
-                case [rule, weight, *constants] if isfinite(float(weight)) and not rule.startswith("@"):
-                    values[rule, tuple(constants)] = float(weight)
-                case _:
-                    raise ValueError
-    except (ValueError, csv.Error):
-        raise UserError(
-            f"{path}, line {rows.line_num}: expected a rule's name, a tab and its weight, such as 1.25. "
-            "Correct the line, or write the file again with `personfacts learn`."
-        ) from None
-    return Weights(values, texts, frozenset(names), threshold)
+        stored = read_weight_file(path)
+    except MlnError as error:
+        raise UserError(f"{error}\n`personfacts learn` writes this file.") from None
+    return Weights(stored.values, stored.texts, frozenset(stored.names), stored.threshold)
 
 
 def write_weights(path: Path, weights: Weights) -> None:

@@ -63,12 +63,18 @@ def number_atoms(
         finder = _Finder(deriver, store.program.predicate(name), sum(atoms.count for atoms in sets.values()))
         with blaming(finder.predicate.statement, name):
             sets[name] = finder.find(name in query or name in hidden, training and name in query)
+    check_evidence(deriver, besides=sets)
+    return sets
+
+
+def check_evidence(deriver: Deriver, besides: Collection[str] = ()) -> None:
+    """Raises `MlnError` if an atom is given as both true and false, or two in one block as true."""
+    store = deriver.store
     for name, predicate in store.program.predicates.items():
         may_clash = store.has_evidence(name) and (predicate.exclusive or store.has_evidence(FALSE_PREFIX + name))
-        if may_clash and name not in sets:
+        if may_clash and name not in besides:
             with blaming(predicate.statement, name):
                 _Finder(deriver, predicate, 0).check_closed()
-    return sets
 
 
 class _Finder:

@@ -1,6 +1,6 @@
 """Evidence tables, whatever their form, as plain columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +35,13 @@ class Columns(NamedTuple):
 
 def row_count(column: Column) -> int:
     return len(column.codes if isinstance(column, Texts) else column)
+
+
+def checked_tables(evidence: object) -> Mapping[str, Any]:
+    if not isinstance(evidence, Mapping):
+        advice = "mln.read_evidence(program, path) reads a file"
+        raise MlnError(f"evidence maps predicates to their rows, and is no {type(evidence).__name__}: {advice}")
+    return evidence
 
 
 def columns_of(name: str, table: Any, arity: int) -> list[Column]:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mln.errors import MlnError, Problem
-from mln.grounding.atoms import AtomSet, number_atoms
+from mln.grounding.atoms import AtomSet, check_evidence, number_atoms
 from mln.grounding.attempts import Attempt, GroundAtom, attempt_derivation, attempt_rule
 from mln.grounding.batches import Batch
-from mln.grounding.columns import FALSE_PREFIX, UNKNOWN_PREFIX
+from mln.grounding.columns import FALSE_PREFIX, UNKNOWN_PREFIX, checked_tables
 from mln.grounding.derived import Deriver
 from mln.grounding.factors import group_rows
 from mln.grounding.joins import all_of
@@ -47,7 +47,7 @@ class Database:
         time_limit: float | None = None,
     ) -> None:
         self.program = program
-        self._store = Store(program, evidence or {}, threads)
+        self._store = Store(program, {} if evidence is None else checked_tables(evidence), threads)
         if time_limit is not None:
             self._store.stop_after(time_limit + GRACE_SECONDS)
         self._deriver = Deriver(self._store, limit)
@@ -62,6 +62,10 @@ class Database:
 
     def close(self) -> None:
         self._store.close()
+
+    def check(self) -> None:
+        """Raises `MlnError` if the evidence contradicts itself, as `ground` would."""
+        check_evidence(self._deriver)
 
     def table(self, name: str) -> "pa.Table":
         """The true atoms of an evidence or derived predicate, sorted."""

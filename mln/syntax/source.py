@@ -4,6 +4,7 @@ import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -27,8 +28,8 @@ def read_text(path: str | Path) -> str:
         raise MlnError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     if content in EMPTY_FILES:
         return ""
-    if content.isascii():  # spares the import below, a tenth of a short run
-        return content.decode("ascii")
+    with suppress(UnicodeDecodeError):  # spares the import below, a tenth of a short run
+        return content.decode("utf-8-sig")
     from bs4.dammit import UnicodeDammit
 
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

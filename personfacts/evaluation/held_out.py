@@ -4,14 +4,11 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from personfacts import locations
 from personfacts.analysis import Analysed
 from personfacts.errors import UserError
 from personfacts.evaluation.fold_cache import FoldCache, remember
-from personfacts.evaluation.judging import UNSEEN, Group, HeldOut, judge, slot_weights
+from personfacts.evaluation.judging import UNSEEN, Group, HeldOut, judge
 from personfacts.gazetteers import load_gazetteers
 from personfacts.rulebook import load_rulebook
 from personfacts.settings import Settings
@@ -84,10 +81,6 @@ class CrossValidation:
 
     def judge(self, groups: Sequence[Group], without: Collection[str] = ()) -> HeldOut:
         return judge(self.pages, self.training.candidates, groups, self.settings.threshold, without)
-
-    def weights_of(self, group: Group) -> NDArray[np.float64]:
-        """For each slot of `training.candidates`."""
-        return slot_weights(self.training.candidates, group.weights)
 
     def _fit(self, label: str, without: Collection[str], options: dict[str, Any]) -> Group:
         training, fold = self.training, self.folds[label]

@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -143,3 +144,21 @@ def test_an_alchemy_command_line_is_told_what_to_use(mln, capsys):
     with pytest.raises(SystemExit, match="2"):
         mln("infer -i p.mln -e a.db -r out -q Smokes -ms")
     assert "for -r, use -o\n  for -ms, use --method mcsat" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("evidence", "message"),
+    [("A(K)\n!A(K)\n", "A(K) as both true and false"), ("B(K, U)\nB(K, V)\n", "at most one may be true")],
+)
+def test_check_finds_evidence_that_contradicts_itself(mln, tmp_path, evidence, message):
+    (tmp_path / "c.mln").write_text("A(t)\nB(t, u!)\n1 A(x) => B(x, y)\n")
+    (tmp_path / "c.db").write_text(evidence)
+    code, out, _ = mln("check c.mln -e c.db")
+    assert code == 1
+    assert message in out
+
+
+def test_version(mln, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        mln("--version")
+    assert capsys.readouterr().out == f"mln {version('personfacts')}\n"

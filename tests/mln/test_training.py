@@ -1,6 +1,7 @@
 import math
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -104,3 +105,19 @@ def test_one_text_may_name_several_predicates():
     program, evidence = mln.parse("A(t)\nBb(t)\nCc(t)\nA(x) => Bb(x) v Cc(x)"), {"A": [("K",)], "Bb": [("K",)]}
     expected = mln.learn(program, evidence, ["A", "Bb"], open_world=["Cc"]).weights
     assert mln.learn(program, evidence, "A, Bb", open_world="Cc").weights == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda program: mln.learn(program, BIASED, l2=-1), "not negative"),
+        (lambda program: mln.learn(program, BIASED, l1=math.nan), "finite"),
+        (lambda program: mln.learn(program, Path("a.db")), "read_evidence"),
+        (lambda program: mln.learn(program, ["a.db"]), "read_evidence"),
+        (lambda program: mln.infer(program, "a.db", "A"), "read_evidence"),
+        (lambda program: mln.infer(program, BIASED, "A", samples=0), "at least 1"),
+    ],
+)
+def test_misuse_from_python_raises_the_engines_own_error(call, message):
+    with pytest.raises(mln.MlnError, match=message):
+        call(mln.parse("A(t)\n1 A(x)"))

@@ -47,7 +47,7 @@ def test_stray_spaces_and_decomposed_accents_change_no_weight(path):
 )
 def test_a_bad_line_is_named(tmp_path, line):
     (tmp_path / "w").write_text(f"@format\t1\n{line}\n")
-    with pytest.raises(UserError, match="line 2"):
+    with pytest.raises(UserError, match="w:2: "):
         read_weights(tmp_path / "w")
 
 

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from importlib.metadata import version
 
 import pytest
 from typer.testing import CliRunner
@@ -93,3 +94,8 @@ def test_a_correction_for_a_page_that_is_not_there_is_pointed_out(tmp_path):
     options = ["--corrections", str(tmp_path / "fixes.csv"), "--out", str(tmp_path / "out"), "--jobs", "1"]
     result = CliRunner().invoke(app, ["extract", "demo", "--name", "Nora Halvick", *options])
     assert "(and 1 more): no such name or page" in result.stderr
+
+
+def test_version():
+    result = CliRunner().invoke(app, ["--version"])
+    assert (result.exit_code, result.stdout) == (0, f"personfacts {version('personfacts')}\n")
