@@ -12,7 +12,7 @@ from personfacts.inputs.corrections import read_corrections
 from personfacts.inputs.json_lines import attribute_name
 from personfacts.inputs.names import ListedPerson, read_names
 from personfacts.inputs.suppression import Suppression
-from personfacts.outputs.run import Run, earlier_run
+from personfacts.outputs.run import Run, earlier_run, shown_source
 from personfacts.rulebook import load_rulebook
 from personfacts.settings import Settings
 from personfacts.weights import short_digest
@@ -106,7 +106,7 @@ def _attributes(given: Iterable[str]) -> tuple[str, ...]:
 
 def _placed(source: File) -> str:
     as_given = isinstance(source, str) and (source == "-" or "://" in source or is_corpus(source))
-    return str(source) if as_given else _absolute(source) or ""
+    return shown_source(str(source)) if as_given else _absolute(source) or ""
 
 
 def _absolute(path: File | None) -> str | None:

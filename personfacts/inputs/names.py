@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from personfacts.errors import UserError
@@ -31,7 +31,7 @@ def read_names(path: Path | str, *, may_be_empty: bool = False) -> list[ListedPe
     """The people in a file, in order, each once."""
     text = unicodedata.normalize("NFC", read_text(path))
     rows = read_table(text, str(path), _HEADINGS, _is_header)
-    people = _plain_lines(text, str(path)) if rows is None else [_person(row) for row in rows]
+    people = _plain_lines(text, str(path)) if rows is None else _with_whole_ids([_person(row) for row in rows])
     people = list(dict.fromkeys(people))
     if not (people or may_be_empty):
         raise UserError(f"{path} lists no names.")
@@ -50,11 +50,22 @@ def _person(row: Row) -> ListedPerson:
     cells = row.cells
     name = cells["name"] or cells["given"]
     # Beside a surname column, "Name" is often the given name alone.
-    if cells["surname"].casefold() not in name.casefold() or not cells["name"]:
+    if not cells["name"] or not _has_words(name, cells["surname"]):
         name = f"{name} {cells['surname']}".strip()
     if not any(map(str.isalpha, name)):
         raise UserError(f"{row.place}: the row has no name. Fill it in, or remove the row.")
     return ListedPerson(name, cells["id"], cells["affiliation"])
+
+
+def _has_words(name: str, surname: str) -> bool:
+    return set(re.findall(r"\w+", surname.casefold())) <= set(re.findall(r"\w+", name.casefold()))
+
+
+def _with_whole_ids(people: list[ListedPerson]) -> list[ListedPerson]:
+    """Spreadsheets and data frames write the id 104 as 104.0. Beside an id such as 104.1, that is the id itself."""
+    if any(re.fullmatch(r"\d+\.0*[1-9]\d*", person.id) for person in people):
+        return people
+    return [replace(person, id=re.sub(r"^(\d+)\.0+$", r"\1", person.id)) for person in people]
 
 
 def _plain_lines(text: str, label: str) -> list[ListedPerson]:

@@ -14,6 +14,7 @@ from personfacts.model import CleanPage, Fact
 
 MASK = "█"
 _WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*")
+_BEFORE_DOMAIN = re.compile(r"\d* ?(?:@|[\[({]at\b)", re.IGNORECASE)
 _MIDDLE_WORDS = 2
 _WIDEST_GAP = 3
 
@@ -24,9 +25,15 @@ class Suppression:
     def __init__(self, names: Iterable[str] = ()) -> None:
         # By the last word of the surname: the first given name, and the other words of the name.
         self._people: dict[str, list[tuple[str, frozenset[str]]]] = defaultdict(list)
+        # As addresses run a name together: "norahalvick" anywhere, and "nhalvick" where it is an account's name.
+        self._joined: set[str] = set()
+        self._accounts: set[str] = set()
         for name in map(PersonName.parse, names):
             if words := _words(" ".join([*name.given, name.surname])):
                 self._people[words[-1]].append((words[0] if len(words) > 1 else "", frozenset(words[1:-1])))
+            if len(words) > 1:
+                self._joined |= {"".join(words), words[0] + words[-1]}
+                self._accounts.add(words[0][0] + words[-1])
 
     def __bool__(self) -> bool:
         return bool(self._people)
@@ -61,6 +68,8 @@ class Suppression:
         matches = list(_WORD.finditer(text)) if self._people else []
         words = [_plain(match[0]) for match in matches]
         for at, word in enumerate(words):
+            if word in self._joined or (word in self._accounts and _is_account(text, matches[at])):
+                yield matches[at].span()
             for given, others in self._people.get(word, ()):
                 if not given:
                     yield matches[at].span()
@@ -82,13 +91,18 @@ def _find_given(
         word, is_capital = words[index], matches[index][0][0].isupper()
         if len("".join(text[matches[left].end() : matches[left + 1].start()].split())) > _WIDEST_GAP:
             break
-        if word == given or (word[0] == given[0] and is_capital and 1 in (len(word), len(given))):
+        is_initial = len(word) == 1 and text.startswith((".", "_"), matches[index].end())
+        if word == given or (word[0] == given[0] and (is_capital or is_initial) and 1 in (len(word), len(given))):
             return index
         if word not in others:
             spare -= 1
             if spare < 0 or not (is_capital or len(word) == 1):
                 break
     return None
+
+
+def _is_account(text: str, word: re.Match[str]) -> bool:
+    return text.endswith("~", 0, word.start()) or bool(_BEFORE_DOMAIN.match(text, word.end()))
 
 
 def _plain(word: str) -> str:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 from urllib.parse import quote
 
-from personfacts.model import Fact, Profile
+from nlp.names import SUFFIXES
+from personfacts.model import Fact, Profile, ProfileValue
 
-# The normal form of a value as a page has it, by (attribute, value).
-NormalForms = Mapping[tuple[str, str], str]
+# The normal form of a value as a page has it, by (name, page, attribute, value): 03/04/1974 differs between pages.
+NormalForms = Mapping[tuple[str, str, str, str], str]
 
 _NORMALIZED = ("dateofbirth", "phone", "fax", "email", "website")
 _ONE_VALUE = ("dateofbirth", "birthplace", "gender")
@@ -47,7 +48,8 @@ _LINE_OCTETS = 75
 
 
 def normal_forms(facts: Iterable[Fact]) -> NormalForms:
-    return {(f.attribute, f.value): f.normalized for f in facts if f.attribute in _NORMALIZED and f.normalized}
+    wanted = (fact for fact in facts if fact.attribute in _NORMALIZED and fact.normalized)
+    return {(fact.name, fact.page, fact.attribute, fact.value): fact.normalized for fact in wanted}
 
 
 def write_json_ld(file: IO[str], profiles: Iterable[Profile], normal: NormalForms) -> None:
@@ -66,9 +68,14 @@ def write_vcards(file: IO[str], profiles: Iterable[Profile], normal: NormalForms
 
 def _values(profile: Profile, normal: NormalForms) -> Iterator[tuple[str, list[str]]]:
     for attribute, ranked in profile.attributes.items():
-        values = list(dict.fromkeys(normal.get((attribute, each.value), each.value) for each in ranked))
+        values = list(dict.fromkeys(_normalized(profile.name, attribute, each, normal) for each in ranked))
         if values:
             yield attribute, values[:1] if attribute in _ONE_VALUE else values
+
+
+def _normalized(name: str, attribute: str, value: ProfileValue, normal: NormalForms) -> str:
+    forms = (normal.get((name, page, attribute, value.value)) for page in value.pages)
+    return next(filter(None, forms), value.value)
 
 
 def _identifier(profile: Profile) -> str:
@@ -86,13 +93,22 @@ def _person(profile: Profile, normal: NormalForms) -> dict[str, Any]:
     return person
 
 
-def _properties(profile: Profile, normal: NormalForms) -> Iterator[str]:
-    surname, comma, given = profile.name.partition(", ")
+def _name_parts(name: str) -> tuple[str, str, str]:
+    """The surname, the given names and a suffix such as Jr."""
+    rest, _, suffix = name.rpartition(" ")
+    if not rest or suffix.rstrip(".").lower() not in SUFFIXES:
+        rest, suffix = name, ""
+    surname, comma, given = rest.rstrip(",").partition(", ")
     if not comma:
-        given, _, surname = profile.name.rpartition(" ")
+        given, _, surname = surname.rpartition(" ")
+    return surname, given, suffix
+
+
+def _properties(profile: Profile, normal: NormalForms) -> Iterator[str]:
+    surname, given, suffix = map(_escaped, _name_parts(profile.name))
     yield f"UID:{_identifier(profile)}"
     yield f"FN:{_escaped(profile.name)}"
-    yield f"N:{_escaped(surname)};{_escaped(given)};;;"
+    yield f"N:{surname};{given};;;{suffix}"
     notes = []
     for attribute, values in _values(profile, normal):
         best = values[0]

@@ -1,15 +1,18 @@
 """`run.json`: what a run was asked, so that its results can be explained and its corrections are not forgotten."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
 from personfacts.errors import UserError
-from personfacts.outputs.folder import OutputFolder, filesystem_of
+from personfacts.outputs.folder import OutputFolder, filesystem_of, written_files
 
 FORMAT = 1
 RUN_FILE = "run.json"
+# An address may carry a password or a token, and results get passed around.
+_SECRETS = re.compile(r"(?<=://)[^/]*@|[?#].*")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Run:
     rule_digests: Mapping[str, str] = field(default_factory=dict)
 
 
+def shown_source(source: str) -> str:
+    return _SECRETS.sub("", source) if "://" in source else source
+
+
 def write_run_file(folder: OutputFolder, run: Run) -> None:
     with folder.open(RUN_FILE) as file:
         json.dump({"format": FORMAT, **asdict(run)}, file, indent=1)
@@ -43,6 +50,11 @@ def earlier_run(out: Path | str) -> Run | None:
             raise UserError(f"{out} was written by a later release of personfacts. Upgrade, or use another folder.")
         return Run(**{own.name: stored[own.name] for own in fields(Run) if own.name in stored})
     except (OSError, ValueError, LookupError, TypeError):
+        if RUN_FILE in written_files(filesystem, root) and filesystem.exists(f"{root}/{RUN_FILE}"):
+            raise UserError(
+                f"{out}/{RUN_FILE} cannot be read, so the last run's corrections and suppression list are unknown. "
+                "Repair it, or remove it and give --corrections and --suppress again."
+            ) from None
         return None
 
 

@@ -1,7 +1,6 @@
 """The versions, rules and data that made a report. There is no time in it, so equal runs give equal files."""
 
 import platform
-import re
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from importlib.metadata import version
@@ -11,14 +10,13 @@ from typing import NamedTuple
 from personfacts.cache import digest, source_digest
 from personfacts.corpora import Corpus
 from personfacts.model import Page
+from personfacts.outputs.run import shown_source
 from personfacts.rulebook import load_rulebook
 from personfacts.settings import Settings
 
 _LIBRARIES = ("personfacts", "spacy", "duckdb", "numpy", "numba")
 _MOST_SOURCES = 20
 _DIGEST_LENGTH = 12
-# An address may carry a password or a token, and reports get passed around.
-_SECRETS = re.compile(r"(?<=://)[^/]*@|[?#].*")
 
 
 class Provenance(NamedTuple):
@@ -39,10 +37,6 @@ class InputDigest:
 
     def __str__(self) -> str:
         return f"{self._sum % 16**_DIGEST_LENGTH:0{_DIGEST_LENGTH}x}"
-
-
-def shown_source(source: str) -> str:
-    return _SECRETS.sub("", source) if "://" in source else source
 
 
 def provenance_of(

@@ -19,8 +19,8 @@ from personfacts.evaluation.measure import Measure, gold_for
 from personfacts.evaluation.recorded_baselines import with_baselines
 from personfacts.evaluation.sections import Case, Section
 from personfacts.model import Fact, InputPage, Page
+from personfacts.outputs.run import shown_source
 from personfacts.report.contents import MOST_INPUTS, Contents
-from personfacts.report.provenance import shown_source
 from personfacts.rulebook import load_rulebook
 from personfacts.scoring.attributes import Answer
 from personfacts.settings import Settings

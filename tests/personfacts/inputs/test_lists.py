@@ -59,6 +59,17 @@ def test_unclear_lists_are_refused(saved, text, message):
         read_names(saved(text))
 
 
+@pytest.mark.parametrize(("written", "read"), [(["104.0", "A7"], ["104", "A7"]), (["1.0", "1.1"], ["1.0", "1.1"])])
+def test_whole_ids_that_were_saved_as_decimals(saved, written, read):
+    people = read_names(saved("name,id\nNora Halvick,{}\nToby,{}\n".format(*written)))
+    assert [person.id for person in people] == read
+
+
+def test_a_surname_inside_the_given_name_is_still_added(saved):
+    people = read_names(saved("Name,Surname\nJulian,Li\nNora Halvick,HALVICK\n"))
+    assert [person.name for person in people] == ["Julian Li", "Nora Halvick"]
+
+
 HEADER = "verdict,name,page,attribute,value,other\n"
 
 
@@ -109,6 +120,12 @@ def test_unusable_corrections(saved, rows, message):
         ("Inés María Calderbrook", True),
         ("https://example.org/In%C3%A9s_Calderbrook", True),
         ("ines.calderbrook@example.org", True),
+        ("i.calderbrook@example.org", True),
+        ("icalderbrook2@example.org", True),
+        ("icalderbrook [at] example.org", True),
+        ("https://example.org/~icalderbrook/", True),
+        ("https://inescalderbrook.example.org", True),
+        ("ocalderbrook@example.org", False),
         ("Omar Calderbrook", False),
         ("Inés met with Calderbrook", False),
     ],

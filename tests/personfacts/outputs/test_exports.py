@@ -74,6 +74,28 @@ def test_vcard(out):
     assert "ORG:" + "Société " * 12 + r"</script>\, Ltd\; END:VCARD" in lines
 
 
+def vcard_lines(out, *records):
+    with OutputFolder(out) as folder:
+        folder.add(*records)
+        write_exports(folder, ["vcard"])
+    return (out / "profiles.vcf").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.mark.parametrize("name", ["Kwame Osterley Jr.", "Kwame Osterley, Jr.", "Osterley, Kwame, Jr."])
+def test_a_suffix_is_no_surname(tmp_path, name):
+    assert "N:Osterley;Kwame;;;Jr." in vcard_lines(tmp_path, Profile(name, "p", ("1",), {}))
+
+
+def test_a_value_takes_the_normal_form_it_has_on_its_own_page(tmp_path):
+    records = []
+    for page, date in (("uk", "1974-04-03"), ("us", "1974-03-04")):
+        records += [
+            Fact(NAME, page, "dateofbirth", "03/04/1974", date, 0.9, "stated", None, None, ()),
+            Profile(NAME, page, (page,), {"dateofbirth": (ProfileValue("03/04/1974", 0.9, (page,)),)}),
+        ]
+    assert [line for line in vcard_lines(tmp_path, *records) if "BDAY" in line] == ["BDAY:19740403", "BDAY:19740304"]
+
+
 def test_format_names():
     assert list(export_files(["VCF, json-ld"])) == ["profiles.vcf", "profiles.jsonld"]
     with pytest.raises(UserError, match="The formats are csv"):
