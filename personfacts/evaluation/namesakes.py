@@ -11,7 +11,7 @@ from personfacts.model import Fact
 from personfacts.people import PeopleOptions, sketch_pages
 from personfacts.people.by_rules import cluster_by_rules
 from personfacts.rulebook import load_rulebook
-from personfacts.scoring.clusters import ClusterScores, score_clusters
+from personfacts.scoring.clusters import ClusterScores, score_names
 from personfacts.steps import readable
 from personfacts.training.fitting import folds_of
 from personfacts.training.people import Clusters, PeopleTraining, stated_facts
@@ -88,4 +88,4 @@ def score_answers(
 ) -> dict[str, ClusterScores]:
     """By the scorer of the corpus's edition."""
     is_first = evaluation.corpus is not None and evaluation.corpus.answers == "weps1"
-    return {name: score_clusters(truth, answers.get(name, ()), 1 if is_first else 2) for name, truth in gold.items()}
+    return score_names(gold, answers, 1 if is_first else 2)
