@@ -36,7 +36,7 @@ def find_candidates(document: Document, sentence: Sentence) -> None:
     _quoted_names(document, sentence)
     for first, end, label in sentence.parse.entities:
         first += sentence.lowered[first] == "the"
-        end -= sentence.lowered[end - 1] in ("'s", "’s")
+        end -= sentence.words[end - 1] in ("'s", "’s") or sentence.words[end - 1] in FUNCTION_WORDS
         if label in _ENTITIES and first < end and not _holds_target(sentence, first, end):
             document.mention(sentence, first, end, _ENTITIES[label])
     _descriptions(document, sentence)
@@ -66,7 +66,7 @@ def _proper_names(document: Document, sentence: Sentence) -> None:
                 document.mention(sentence, phrase.first, phrase.end + 1, "proper-headed")
         kinds, connectors = [phrase.kind], []
         while len(kinds) < _MOST_PARTS and (step := _next_part(sentence, number)):
-            connectors.append(phrases[number + 1].kind)
+            connectors.append("to" if phrases[step - 1].kind == "to" else phrases[number + 1].kind)
             number = step
             kinds.append(phrases[number].kind)
             if shape := _chain_shape(kinds, connectors, bool(headed)):
@@ -131,8 +131,14 @@ def _parts(document: Document, sentence: Sentence, first: int, end: int) -> None
         if sentence.words[cut] in ("'s", "’s", "&") and cut + 1 < end:
             document.mention(sentence, first, cut, "proper-part")
             document.mention(sentence, cut + 1, end, "proper-part")
-        elif sentence.capitalised[cut] and (
-            before & _HEAD_LISTS or "institution" in before or (cut == first + 1 and sentence.words[first].isupper())
+        elif (
+            sentence.capitalised[cut]
+            and sentence.lowered[cut - 1] not in FUNCTION_WORDS
+            and (
+                before & _HEAD_LISTS
+                or "institution" in before
+                or (cut == first + 1 and sentence.words[first].isupper())
+            )
         ):
             document.mention(sentence, first, cut, "proper-part")
             if end - cut > 1:
@@ -165,6 +171,7 @@ def _job_forms(document: Document, sentence: Sentence, first: int, end: int) -> 
         start
         and first - start < 3
         and sentence.capitalised[start - 1]
+        and not sentence.listed(start - 1, start) & {"occupation", "name-suffix"}
         and not _holds_target(sentence, start - 1, start)
     ):
         start -= 1

@@ -88,8 +88,12 @@ def _gender_of(person: Mention) -> str:
 
 
 def _target_gender(document: Document) -> str:
-    """The pronouns that directly follow the name decide; a name list only breaks a near tie."""
+    """The pronouns that directly follow the name decide, unless they fit somebody named beside it.
+
+    A name list only breaks a near tie.
+    """
     votes: Counter[str] = Counter()
+    listed = next((gender for mention in document.targets() if (gender := _gender_of(mention))), "")
     latest = None
     for sentence in document.sentences:
         named = {person.first: person for person in sentence.people}
@@ -97,10 +101,11 @@ def _target_gender(document: Document) -> str:
             if index in named:
                 latest = named[index]
             elif word in PRONOUN_GENDER and latest and latest.who == "target":
-                if sentence.number - latest.sentence.number <= 1:
-                    votes[PRONOUN_GENDER[word]] += 2
+                gender = PRONOUN_GENDER[word]
+                others = (_gender_of(person) for person in latest.sentence.people if person.who == "other")
+                if sentence.number - latest.sentence.number <= 1 and (gender == listed or gender not in others):
+                    votes[gender] += 2
                 latest = None
-    listed = next((gender for mention in document.targets() if (gender := _gender_of(mention))), "")
     votes[listed] += bool(listed)
     ranked = votes.most_common(2)
     return ranked[0][0] if len(ranked) == 1 or ranked[0][1] > ranked[1][1] else ""

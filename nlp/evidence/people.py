@@ -108,7 +108,10 @@ class _Finder:
             end -= sentence.lowered[end - 1] in ("'s", "’s")
             is_given_name = end - first == 1 and fold(sentence.words[first]) in self._given
             if label == "PERSON" and first < end and not is_given_name:
-                named = all(_could_be_name(sentence, index) for index in range(first, end))
+                named = all(
+                    _could_be_name(sentence, at) or (first < at < end - 1 and sentence.words[at] in PARTICLES)
+                    for at in range(first, end)
+                )
                 if named and end - first > 1 and "city" not in sentence.listed(first, end):
                     self._add(sentence, first, end, "name", "other")
 
@@ -139,7 +142,8 @@ class _Finder:
             folded = fold(word)
             if self._is_their_given(word) or folded == self._name.given[0].partition("-")[0]:
                 if not _is_initial(word):
-                    return index
+                    is_nickname = sentence.word(index - 1) in _QUOTES and fold(sentence.word(index - 2)) in self._given
+                    return index - 2 * is_nickname
                 found = index
             elif not (
                 _could_be_name(sentence, index)

@@ -55,7 +55,7 @@ def find_phrases(document: Document, sentence: Sentence) -> None:
             while first < end - 1 and first and sentence.capitalised[first] and not sentence.capitalised[end - 1]:
                 first += 1
             claims.claim(first, end, "JOB")
-        elif "honorific" in lists and not _begins_body(sentence, end):
+        elif "honorific" in lists and not _begins_body(sentence, end) and not _ends_name(sentence, first, end):
             claims.claim(first, end, "TITLE")
     marks = (mark for mark in document.marks_over(sentence) if mark.kind != "bold")
     _claim_proper_names(sentence, claims, {edge for mark in marks for edge in (mark.start, mark.end + 1)})
@@ -96,6 +96,12 @@ class _Claims:
 def _follows_place(sentence: Sentence, first: int, lists: set[str]) -> bool:
     """The "MA" of "Boston, MA" is a state."""
     return "region" in lists and sentence.word(first - 1) == "," and "city" in sentence.lists[first - 2]
+
+
+def _ends_name(sentence: Sentence, first: int, end: int) -> bool:
+    """The "Dame" of "Notre Dame" is no title."""
+    after_name = first > 1 and sentence.capitalised[first - 1] and not sentence.lists[first - 1] & {"honorific"}
+    return after_name and sentence.words[first].istitle() and sentence.word(end) in ("", ",", ".", ")", "in")
 
 
 def _begins_body(sentence: Sentence, end: int) -> bool:
@@ -165,6 +171,8 @@ def _class_of(sentence: Sentence, first: int, end: int) -> str:
             return kind
     if end - first == 1 and not GIVEN_LISTS.isdisjoint(whole):
         return "GIVEN"
+    if end - first == 1 and len(sentence.words[first]) == 1:
+        return sentence.lowered[first]
     return "ACRONYM" if end - first == 1 and sentence.words[first].isupper() else "PROPER"
 
 

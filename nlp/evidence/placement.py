@@ -3,7 +3,7 @@
 import re
 
 from nlp.evidence.document import Document, Mention, Sentence, Tables
-from nlp.evidence.rows import row_owners
+from nlp.evidence.owners import block_owners
 from nlp.layout import Block, Mark
 from nlp.words import FUNCTION_WORDS
 
@@ -33,12 +33,12 @@ class Placement:
                 self._headers[block.table, block.column] = block
         named = [person for person in document.targets() if "pronoun" not in person.shapes and person.first < 2]
         self._target_cards = {document.block_of(person.sentence).card for person in named} - {-1}
-        self._row_owners = row_owners(document)
+        self._owners = block_owners(document)
 
     def observe(self, sentence: Sentence, mentions: list[Mention], tables: Tables) -> None:
         block = self._document.block_of(sentence)
         places = {"prose" if sentence.is_prose else "structured", block.tag, block.region}
-        if owner := self._row_owners.get(block.row):
+        if owner := self._owners.get(sentence.block):
             places.add(f"{owner}-row")
         if block.card in self._target_cards:
             places.add("target-card")
@@ -103,17 +103,25 @@ class Placement:
         return self._label_of_line(number - 1) if len(previous) <= _SHORT_LINE and _YEAR.search(previous) else set()
 
     def _heading_above(self, number: int) -> set[str]:
+        """The nearest, and for a subheading also the one that it is under."""
+        words: set[str] = set()
+        below = ""
         for block in reversed(self._layout.blocks[max(number - _HEADING_REACH, 0) : number]):
             if block.end - block.start <= _SHORT_LINE:
                 text = self._layout.text_of(block)
-                if (
+                if below:
+                    if "h1" < block.tag < below:
+                        return words | _label_words(text)
+                elif block.tag in ("h3", "h4"):
+                    words, below = _label_words(text), block.tag
+                elif (
                     block.tag in _HEADINGS
                     or (block.start, block.end) in self._bold
                     or text[-1] == ":"
                     or text.isupper()
                 ):
                     return _label_words(text)
-        return set()
+        return words
 
 
 def _label_before(text: str, sentence: Sentence, colon: int) -> set[str]:

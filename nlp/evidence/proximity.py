@@ -30,7 +30,7 @@ class Proximity:
         previous = self._targets[index - 1] if index else None
         following = self._targets[index] if index < len(self._targets) else None
         link, anchor = self._link(mention, previous, following)
-        if link in _WEAK_LINKS and _is_vague(mention):
+        if link in _WEAK_LINKS and _is_vague(mention) and not self._is_field(mention):
             return False
         tables["Link"].append((mention.id, link))
         if anchor:
@@ -39,6 +39,12 @@ class Proximity:
             if target and (pattern := self._pattern(mention, target)):
                 tables["Between"].append((mention.id, pattern))
         return True
+
+    def _is_field(self, mention: Mention) -> bool:
+        """It opens the cell after a label, in an infobox on their own page."""
+        block = self._document.block_of(mention.sentence)
+        is_cell = block.tag == "dd" or block.column == 1
+        return self._document.about == "subject" and is_cell and mention.start == block.start
 
     def _link(
         self, mention: Mention, previous: Mention | None, following: Mention | None

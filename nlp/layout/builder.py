@@ -6,6 +6,7 @@ import unicodedata
 from nlp.layout.model import TOP, Block, Layout, Mark
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+_FOOTNOTE_MARKS = re.compile(r"(?<=[^\s\d])(?:\[\d{1,3}\])+(?!\S)")
 # A line at least this long that ends mid-sentence was wrapped by its author, not ended.
 _WRAPPED_LINE = 55
 _OPEN_ENDED = re.compile(r"(?:\b[a-z]+,?|,)$")
@@ -29,6 +30,8 @@ class LayoutBuilder:
     def add(self, data: str) -> None:
         # Macs and PDFs write an accent as a character of its own, which no name or word list would match.
         data = unicodedata.normalize("NFC", _INVISIBLE.sub("", data))
+        if "[" in data:
+            data = _FOOTNOTE_MARKS.sub("", data)
         words = " ".join(data.split())
         if not words:
             self._space_due = self._space_due or bool(data)

@@ -12,6 +12,7 @@ from nlp.layout.linked_data import person_properties
 from nlp.layout.model import Layout, Place
 
 MAX_DEPTH = 50_000
+_FOOTNOTE = -2
 _HIDDEN = frozenset({"script", "style", "select", "textarea", "template", "svg", "iframe", "xml"})
 # Elements that say what kind of text they hold; the other block elements only end a line.
 _KINDS = {"title", "li", "td", "th", "dt", "dd", "address", "caption", "figcaption"} | {f"h{n}" for n in range(1, 7)}
@@ -44,6 +45,8 @@ class _Reader:
         self._columns: dict[int, int] = {}
         self._linked_data: list[list[str]] = []
         self._in_linked_data = False
+        # Where the open superscript starts; -1 outside one, and `_FOOTNOTE` in a mark such as "[1]", which is left out.
+        self._superscript = -1
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._open) >= MAX_DEPTH:
@@ -54,11 +57,14 @@ class _Reader:
         is_block = tag in _BLOCKS or (is_card and tag not in _HIDDEN)
         self._open.append(_Open(builder.length, marks, builder.place if is_block else None))
         if is_block:
+            self._superscript = -1
             builder.end_block()
             builder.place = self._place_of(tag, attributes, is_card)
             self._preformatted += tag == "pre"
         elif tag == "br":
             builder.break_line()
+        elif tag == "sup":
+            self._superscript = builder.length
         elif tag in _HIDDEN:
             self._hidden += 1
             if attributes.get("type") == "application/ld+json":
@@ -75,6 +81,8 @@ class _Reader:
             self._builder.end_block()
             self._builder.place = opened.outer_place
             self._preformatted -= tag == "pre"
+        elif tag == "sup":
+            self._superscript = -1
         elif tag in _HIDDEN:
             self._hidden -= 1
             self._in_linked_data = False
@@ -82,8 +90,10 @@ class _Reader:
     def data(self, data: str) -> None:
         if self._in_linked_data:
             self._linked_data[-1].append(data)
-        elif self._hidden:
+        elif self._hidden or self._superscript == _FOOTNOTE:
             return
+        elif self._superscript == self._builder.length and data.lstrip().startswith("["):
+            self._superscript = _FOOTNOTE
         elif self._preformatted:
             self._builder.add_lines(data)
         else:

@@ -2,8 +2,10 @@
 
 import pytest
 
-import personfacts
-from personfacts import Fact, Page
+from personfacts import Page
+from personfacts.analysis import analyse
+from personfacts.settings import Settings
+from personfacts.steps import facts_of_groups
 
 STAFF = """<h1>Staff</h1><table><tr><th>Name<th>Position<th>Phone<th>Email
 <tr><td>Peter Quill<td>Director<td>(202) 555-0111<td>quill@example.org
@@ -54,15 +56,49 @@ CASES = {
         {"occupation": "Cooper", "affiliation": "Quillworks"},
         [],
     ),
+    "staff with unlisted names": (
+        STAFF.replace("Peter Quill", "Quill, Ozrek").replace("Mary Osterley", "Osterley, Zuvia"),
+        {"phone": "(202) 555-0122"},
+        ["Director", "Archivist", "(202) 555-0111", "(202) 555-0133"],
+    ),
+    "cards": (
+        "<h1>Speakers</h1><h3>Nora Halvick</h3><p>Principal Engineer, Quillworks"
+        "<h3>Zuvia Osterley</h3><p>Zuvia is a statistician. They hold a PhD from Fjord University.",
+        {"occupation": "Principal Engineer", "affiliation": "Quillworks"},
+        ["statistician", "PhD", "Fjord University"],
+    ),
+    "another's pronoun": (
+        "<p>The council met on Monday to hear about the barrier, which has been planned for years.<p>Nora Halvick, a "
+        "hydrologist, spoke. Mayor Peter Quill disagreed with Halvick. He graduated from Fjord University.",
+        {"occupation": "hydrologist"},
+        ["Fjord University"],
+    ),
+    "footnotes": (
+        "Nora Halvick is a professor at Fjord University.<sup>[<i>1</i>]</sup> She was born in Duluth.[2]",
+        {"affiliation": "Fjord University", "birthplace": "Duluth"},
+        [],
+    ),
+    "infobox": (
+        "<h1>Nora Halvick</h1><table><tr><th>Spouse<td>Ozrek de Quill<tr><th>Doctoral advisor<td>Zuvia Osterley</table>"
+        "<h2>Education</h2><h3>Fjord University</h3>BS, Physics<p>T +1 202 555 0177<p>F +1 202 555 0178",
+        {
+            "relatives": "Ozrek de Quill",
+            "mentor": "Zuvia Osterley",
+            "school": "Fjord University",
+            "fax": "+1 202 555 0178",
+        },
+        [],
+    ),
     "unnamed": ("<h1>Peter Quill</h1>He is a chemist, born in Duluth. Email: quill@example.org", {}, []),
 }
 
 
 @pytest.fixture(scope="module")
 def facts():
-    # A run each, or the pages would lend one another support.
-    pages = {case: Page("Nora Halvick", case, markup) for case, (markup, _, _) in CASES.items()}
-    return {case: personfacts.extract([page], cache=False).records(Fact) for case, page in pages.items()}
+    # Inferred one by one, or the pages would lend one another support.
+    settings = Settings(cache=None)
+    pages = analyse([Page("Nora Halvick", case, markup) for case, (markup, _, _) in CASES.items()], settings)
+    return {page.page.id: facts_of_groups([[page]], settings) for page in pages}
 
 
 @pytest.mark.parametrize("case", CASES)
