@@ -39,4 +39,5 @@ install: $(INSTALLED)
 $(INSTALLED): pyproject.toml uv.lock
 	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet uv; }
 	$(BIN)/uv sync --quiet --frozen --inexact
+	$(BIN)/python -m compileall -q mln nlp personfacts
 	touch $@

@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
+from importlib import import_module
 from itertools import chain, groupby
 
 from personfacts.analysis import Analysed, analyse
@@ -11,6 +13,7 @@ from personfacts.grouping import Spool, in_groups, runs_of, sorted_by_name
 from personfacts.model import Fact, Page, Record, Skipped
 from personfacts.naming import key_of, listed_only, without_clashes
 from personfacts.population import Population
+from personfacts.population.rows import load_categories
 from personfacts.screening import Screen
 from personfacts.settings import Settings
 from personfacts.steps import Digest, Stated, name_people, readable, state_facts, with_facts
@@ -29,6 +32,8 @@ _EVIDENCE_BYTES_PER_BATCH = 5_000_000
 _PAGES_PER_BATCH = 500
 # A name with more pages is cut into groups of this size.
 PAGES_PER_GROUP = 400
+# Slow to import. In a small run this process does the later steps itself.
+_NEEDED_LATER = ("personfacts.people.step", "personfacts.report.document", "mln.grounding.database", "llvmlite.binding")
 
 
 def run(
@@ -36,7 +41,8 @@ def run(
 ) -> Generator[Record | Analysed, None, None]:
     """Every output record: pages with their facts, then merges, then profiles, each in order of name."""
     check_settings(settings)
-    with Workers(settings.jobs, Cluster(settings) if settings.scheduler else None) as workers:
+    chores = [partial(load_categories, settings), *(partial(import_module, name) for name in _NEEDED_LATER)]
+    with Workers(settings.jobs, Cluster(settings) if settings.scheduler else None, chores) as workers:
         analysed = analyse_all(items, settings, workers, progress)
         batches = in_groups(runs_of(analysed, name_of, PAGES_PER_GROUP), _share_of_batch, 1)
         stated = workers.map(partial(state_facts, settings=settings), batches)
@@ -55,10 +61,11 @@ def _with_people(
     stated: Iterable[Stated], settings: Settings, workers: Workers, progress: Progress
 ) -> Iterator[Record | Analysed]:
     screen = Screen(settings)
-    with Spool[Digest]() as digests, Population(settings) as population:
+    with Spool[Digest]() as digests, ExitStack() as stack:
         for batch in stated:
             yield from batch.records
             digests.extend(batch.digests)
+        population = stack.enter_context(Population(settings))
         names = (list(pages) for _, pages in groupby(digests, lambda page: page.clues.name))
         found = workers.map(partial(name_people, settings=settings), in_groups(names, len, _PAGES_PER_BATCH))
         done = 0

@@ -45,9 +45,15 @@ class _ThisMachine:
 
 
 class Workers:
-    """`jobs` processes on this machine, started on first need, or those of the `cluster`."""
+    """`jobs` processes on this machine, started on first need, or those of the `cluster`.
 
-    def __init__(self, jobs: int, cluster: Backend | None = None) -> None:
+    The chores in `meanwhile` are done once the first tasks are out, while the workers start.
+    """
+
+    def __init__(
+        self, jobs: int, cluster: Backend | None = None, meanwhile: Iterable[Callable[[], object]] = ()
+    ) -> None:
+        self._meanwhile = iter(meanwhile)
         self._backend = cluster or _ThisMachine(jobs)
         self._is_local = cluster is None
 
@@ -98,6 +104,8 @@ class Workers:
     ) -> Iterator[tuple[Task, Any]]:
         started = ((task, self._backend.submit(seal((function, task, seconds)))) for task in tasks)
         running = deque(islice(started, _AHEAD * self._backend.size))
+        for chore in self._meanwhile:
+            chore()
         while running:
             task, wait = running.popleft()
             outcome = wait().open()
