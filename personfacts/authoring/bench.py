@@ -25,11 +25,11 @@ from personfacts.rulebook import Step, load_rulebook
 from personfacts.settings import Settings
 from personfacts.signatures import Signatures
 from personfacts.tables import batch_tables
-from personfacts.training.attributes import usable_slots
 from personfacts.training.fitting import Fitter, folds_of
 from personfacts.training.labels import labels_of
 from personfacts.training.learn import labelled_names
 from personfacts.training.privacy import Privacy
+from personfacts.training.seed_use import check_seed_use, usable_slots
 from personfacts.weights import Slot
 
 
@@ -78,6 +78,8 @@ class Bench:
         `unfitted` names the new rules that a group is to do without.
         """
         self.settings = settings or self.settings
+        if any(fold.seeds for fold in self.folds):
+            check_seed_use(step, load_gazetteers(self.settings.gazetteers))
         groups = self._groups(step)
         edited = [self._edited(step, group) for group in groups]
         candidates = self._ground(step, groups, set().union(*edited))
@@ -177,7 +179,8 @@ class Bench:
         refitted = []
         for group, own in zip(groups, edited, strict=True):
             kept = {slot: weight for slot, weight in group.weights.values.items() if slot[0] not in own}
-            usable = usable_slots(step.texts.keys() - own, labels - {LISTED if group.label == UNSEEN else group.label})
+            foreign = labels - {LISTED if group.label == UNSEEN else group.label}
+            usable = usable_slots(step, step.texts.keys() - own, foreign)
             weights = fitter.fit(
                 self.labelled.difference(group.names), usable, base=replace(group.weights, values=kept)
             )

@@ -32,6 +32,7 @@ def ablation_tables(evaluation: Evaluation) -> list[Section]:
         spread, change = interval(scores.by_name), paired_interval(whole, scores.by_name)
         figures = (scores.overall.precision, scores.overall.recall, spread.estimate, spread.low, spread.high)
         rows.append([label, *(100 * figure for figure in (*figures, change.estimate, change.low, change.high))])
+        del held_out  # It would otherwise outlive the making of the next one.
     return [Section("ablation", "Ablation", _METHOD, _COLUMNS, rows)]
 
 
@@ -42,6 +43,8 @@ def _variants(evaluation: Evaluation) -> Iterator[tuple[str, HeldOut]]:
         yield label, validation.run(rules)
     yield "all rules", evaluation.held_out
     yield "all rules, by diagonal Newton", validation.run(learner="diagonal_newton")
+    # Two groundings at once would be the peak of the whole command.
+    validation.release()
     plain = [_without_senses(analysed) for analysed in validation.pages]
     yield "without word senses", CrossValidation(plain, evaluation.settings, evaluation.folds).run()
 

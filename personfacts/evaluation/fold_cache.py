@@ -55,5 +55,6 @@ def _folder_key(step: Step, settings: Settings) -> str:
 @cache
 def _learner_version() -> str:
     package, engine = Path(__file__).parents[1], Path(mln.__file__).parent
-    training = (package / "training" / f"{name}.py" for name in ("attributes", "fitting", "labels", "privacy", "seeds"))
+    modules = ("attributes", "fitting", "labels", "privacy", "seed_use", "seeds")
+    training = (package / "training" / f"{name}.py" for name in modules)
     return source_digest([*training, package / "evaluation" / "judging.py", *engine.glob("learning/*.py")])

@@ -12,10 +12,11 @@ from personfacts.evaluation.judging import UNSEEN, Group, HeldOut, judge
 from personfacts.gazetteers import load_gazetteers
 from personfacts.rulebook import load_rulebook
 from personfacts.settings import Settings
-from personfacts.training.attributes import AttributeTraining, usable_slots
+from personfacts.training.attributes import AttributeTraining
 from personfacts.training.fitting import folds_of
 from personfacts.training.learn import labelled_names
 from personfacts.training.privacy import LEAST_NAMES
+from personfacts.training.seed_use import check_seed_use, usable_slots
 from personfacts.weights import Weights, read_weights
 
 __all__ = ["DEFAULT_FOLDS", "UNSEEN", "CrossValidation", "Group", "HeldOut"]
@@ -46,6 +47,8 @@ class CrossValidation:
                 f"Cross-validation needs {LEAST_NAMES} labelled names outside each fold, and there are only "
                 f"{len(folded)} in all. Give more names, or names that the weights were not learned from."
             )
+        if self.folds and not self._base:
+            check_seed_use(self.step, load_gazetteers(settings.gazetteers))
         wanted = set(names)
         self.pages = [analysed for analysed in pages if analysed.page.name in wanted]
 
@@ -53,6 +56,10 @@ class CrossValidation:
     def training(self) -> AttributeTraining:
         gazetteers = load_gazetteers(self.settings.gazetteers)
         return AttributeTraining(self.pages, self.step, gazetteers, {} if self._base else self._training_sets)
+
+    def release(self) -> None:
+        """Frees the grounding, which is made again if it is needed."""
+        vars(self).pop("training", None)
 
     def run(self, without: Collection[str] = (), **options: Any) -> HeldOut:
         """Fits every fold, leaving out the rules named in `without`."""
@@ -87,7 +94,7 @@ class CrossValidation:
         if not self._base:
             return Group(label, fold, training.fit(label, without, **options), training.seed_sets[label])
         # As in `learn`, weights that go on from others keep those others' seeds and threshold.
-        usable = usable_slots(without, set())
+        usable = usable_slots(self.step, without, set())
         return Group(label, fold, training.fitter.fit(self._training_sets[label], usable, base=self._base, **options))
 
     @cached_property

@@ -15,13 +15,9 @@ from personfacts.scoring.attributes import comparison_key
 from personfacts.training.fitting import Fitter, folds_of
 from personfacts.training.labels import labels_of
 from personfacts.training.privacy import LEAST_NAMES, Privacy
+from personfacts.training.seed_use import usable_slots
 from personfacts.training.seeds import SeedCounts
 from personfacts.weights import Slot, Weights
-
-
-def usable_slots(without: Collection[str], foreign_seeds: set[str]) -> Callable[[Slot], bool]:
-    """All but those of the rules in `without`, and those for another training set's seeds."""
-    return lambda slot: slot[0] not in without and not (slot[0].startswith("seed") and foreign_seeds & set(slot[1]))
 
 
 class AttributeTraining:
@@ -60,7 +56,7 @@ class AttributeTraining:
     def fit(self, label: str, without: Collection[str] = (), **options: Any) -> Weights:
         """Weights and a threshold from one training set, leaving out the rules named in `without`."""
         names = self.training_sets[label]
-        usable = usable_slots(without, {LISTED, *self.training_sets} - {label})
+        usable = usable_slots(self.fitter.step, without, {LISTED, *self.training_sets} - {label})
         weights = self.fitter.fit(names, usable, **options)
         return replace(weights, threshold=self._threshold(names, usable, weights))
 
