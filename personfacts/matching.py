@@ -2,12 +2,15 @@
 
 A row's person is one of the name's profiles or none of them. Each starts with a chance in proportion to its pages,
 which the row's affiliation multiplies. The factors are set by hand, so the probabilities are not calibrated.
+Rows with different ids are different people, so they compete for the profiles.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
+
+import numpy as np
 
 from nlp.names import fold
 from nlp.words import FUNCTION_WORDS
@@ -19,6 +22,7 @@ Item = TypeVar("Item")
 # That the person is on none of the pages is as likely as a profile of this many pages.
 _ABSENT = 0.25
 _IN_PROFILE, _ON_PAGE, _NOWHERE = 60.0, 12.0, 0.1
+_ROUNDS = 200
 _BODIES = ("affiliation", "school")
 _SHORTEST_ABBREVIATION = 3
 _KINDS = ("university", "college", "school", "institute", "department", "company", "inc", "ltd", "llp", "llc", "gmbh")
@@ -41,16 +45,39 @@ def with_matches(records: Iterable[Item], listed: Sequence[ListedPerson]) -> Ite
             for row in rows[record.name]:
                 odds[row][record.person] = _odds(row, record, any((row, page) in shown for page in record.pages))
         yield record
+    chosen = {row: choice for own in rows.values() for row, choice in _choices(own, odds)}
     for row in listed:
-        # An id that the input gave as a page's `person` settles the matter, for that row and against the others.
-        taken = {other.id for other in rows[row.name] if other != row}
-        chances = {person: value for person, value in odds[row].items() if person not in taken}
-        person = row.id if row.id in chances else max(chances, key=chances.__getitem__, default=None)
-        if person is None:
+        if row in chosen:
+            person, probability = chosen[row]
+            yield Match(row.id, row.name, row.affiliation, person, round(probability, 4), pages[row.name, person])
+        else:
             yield Match(row.id, row.name, row.affiliation, None, 0.0, ())
-            continue
-        probability = 1.0 if person == row.id else chances[person] / (sum(chances.values()) + _ABSENT)
-        yield Match(row.id, row.name, row.affiliation, person, round(probability, 4), pages[row.name, person])
+
+
+def _choices(
+    rows: Sequence[ListedPerson], odds: Mapping[ListedPerson, Mapping[str, float]]
+) -> Iterator[tuple[ListedPerson, tuple[str, float]]]:
+    """For the rows of one name, each one's profile and its probability, if any profile is left for it."""
+    # An id that the input gave as a page's `person` settles the matter, for that row and against the others.
+    settled = {row.id for row in rows if row.id in odds[row]}
+    yield from ((row, (row.id, 1.0)) for row in rows if row.id in settled)
+    people = [person for person in odds[rows[0]] if person not in settled]
+    rows = [row for row in rows if row.id not in settled]
+    if not (rows and people):
+        return
+    weights = np.array([[odds[row][person] for person in people] for row in rows], float)
+    competes = np.array([[bool(row.id)] for row in rows])
+    # Belief propagation over the one-to-one assignments. `left` is what a row's rivals leave it of each profile.
+    left = weights
+    for _ in range(_ROUNDS if competes.sum() > 1 else 0):
+        claims = competes * weights / (_ABSENT + left.sum(1, keepdims=True) - left)
+        left = weights / (1 + competes * (claims.sum(0) - claims))
+    chances = left / (_ABSENT + left.sum(1, keepdims=True))
+    won = competes & (chances > 0.5)
+    chances[competes & won.any(0) & ~won] = 0
+    for row, own in zip(rows, chances, strict=True):
+        if own.any():
+            yield row, (people[own.argmax()], float(own.max()))
 
 
 def _odds(row: ListedPerson, profile: Profile, is_on_a_page: bool) -> float:

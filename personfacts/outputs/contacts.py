@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 from urllib.parse import quote
 
-from nlp.names import SUFFIXES
+from nlp.names import PARTICLES, SUFFIXES
 from personfacts.model import Fact, Profile, ProfileValue
 
 # The normal form of a value as a page has it, by (name, page, attribute, value): 03/04/1974 differs between pages.
@@ -100,7 +100,12 @@ def _name_parts(name: str) -> tuple[str, str, str]:
         rest, suffix = name, ""
     surname, comma, given = rest.rstrip(",").partition(", ")
     if not comma:
-        given, _, surname = surname.rpartition(" ")
+        words = surname.split(" ")
+        first = len(words) - 1
+        # A capitalised first word is a given name, even if it is Al or Van.
+        while first and (words[first - 1].lower() if first > 1 else words[0]) in PARTICLES:
+            first -= 1
+        given, surname = " ".join(words[:first]), " ".join(words[first:])
     return surname, given, suffix
 
 

@@ -43,3 +43,16 @@ def test_an_id_that_the_pages_carry_is_certain_and_no_other_row_gets_it():
 
 def test_a_row_with_no_pages_is_still_listed():
     assert matches(ListedPerson("Bo Absent", "s9")) == [Match("s9", "Bo Absent", "", None, 0.0, ())]
+
+
+def test_rows_with_different_ids_compete_for_profiles():
+    larkmoor, pinyon = ListedPerson(NAME, "s1", "Larkmoor"), ListedPerson(NAME, "s2", "Pinyon University")
+    assert matches(pinyon)[0].person == "a"
+    assert [match.person for match in matches(larkmoor, pinyon)] == ["a", "b"]
+    found = matches(larkmoor, pinyon, ListedPerson(NAME, "s3", "Alder Quartet"))
+    assert [match.person for match in found] == ["a", None, "b"]
+    assert min(found[0].probability, found[2].probability) > 0.9
+
+
+def test_rows_without_ids_may_be_one_person():
+    assert [m.person for m in matches(ListedPerson(NAME, "", "Larkmoor"), ListedPerson(NAME))] == ["a", "a"]

@@ -141,3 +141,11 @@ def test_unusable_answers(tmp_path, file, text, message):
     (tmp_path / file).write_text(text)
     with pytest.raises(UserError, match=message):
         read_people_answers(tmp_path, [NAME])
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [("Pieter van der Hoeven", "van der Hoeven;Pieter"), ("Al Marwick", "Marwick;Al"), ("de Wrenn", "de Wrenn;")],
+)
+def test_particles_belong_to_the_surname(tmp_path, name, parts):
+    assert f"N:{parts};;;" in vcard_lines(tmp_path, Profile(name, "p", ("1",), {}))
