@@ -32,6 +32,7 @@ from personfacts.settings import Settings
 _NLP = Path(nlp.__file__).parent
 _SNIPPET = "-snippet"
 _DIRECTORY_NAMES, _DIRECTORY_LENGTH = 20, 20_000
+NOT_MENTIONED = "does not mention the name"
 _NOBODY_LISTED = "names nobody on the list"
 _NO_SUBJECT = "no one person stands out as its subject: give --name or --names"
 
@@ -92,9 +93,9 @@ def analyse(pages: Sequence[Page | Skipped], settings: Settings) -> list[Analyse
     results: list[Analysed | Skipped] = []
     for page, plan in zip(pages, plans, strict=True):
         own = [batch.finish(step) for step in plan]
-        if settings.names and not page.name and isinstance(page, Page):
+        if isinstance(page, Page) and (page.name_is_assumed or (settings.names and not page.name)):
             own = [result for result in own if isinstance(result, Skipped) or "Target" in result.tables]
-            own = own or [Skipped("", page.id, _NOBODY_LISTED)]
+            own = own or [Skipped(page.name, page.id, NOT_MENTIONED if page.name else _NOBODY_LISTED)]
         results += own
     return results
 

@@ -71,7 +71,7 @@ def extract(
     data: File | None = None,
     threshold: float | None = None,
     attributes: Iterable[str] | None = None,
-    gender: bool = True,
+    gender: bool | None = None,
     corrections: File | None = None,
     suppress: File | None = None,
     method: str = "rules",
@@ -93,7 +93,7 @@ def extract(
         raise UserError("threshold is a probability from 0 to 1, and jobs is at least 1.")
     given: list[Any] = [sources] if isinstance(sources, str | os.PathLike | Page) else list(sources)
     options = {"rules": rules and Path(rules), "threshold": threshold, "jobs": jobs, "model": model}
-    settings = Settings(gender=gender, method=method, allow_private=allow_private, scheduler=scheduler)
+    settings = Settings(method=method, allow_private=allow_private, scheduler=scheduler)
     settings = replace(settings, kb=os.fspath(kb) if kb else None, cache=settings.cache if cache else None)
     request = prepare(
         replace(settings, **{key: value for key, value in options.items() if value is not None}),  # type: ignore[arg-type]
@@ -102,6 +102,7 @@ def extract(
         data=data,
         names=names,
         attributes=attributes,
+        gender=gender,
         corrections=corrections,
         suppress=suppress,
         out=out,

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 # Stands first among the rules of a fact that the user has called right.
 CORRECTION = "correction"
+# The rules of a fact that would have been reported, had the user not called it wrong.
+WITHDRAWN = (CORRECTION, "called wrong")
 _DIGITS = 4
 # A rule is named as arguing for a fact if it adds at least this much to the log-odds.
 _LEAST_SUPPORT = 0.05
@@ -172,15 +174,38 @@ def infer_facts(
     threshold: float,
     corrections: "Corrections | None" = None,
 ) -> list[Fact]:
+    """With `corrections`, the facts that they took away follow the others, marked as `WITHDRAWN`."""
     with open_database(pages, step, extra_evidence(seeds)) as database:
         candidates = ground_candidates(database, pages, step.weights.values)
     weights = candidates.grounding.weights(step.weights.values)
     verdicts = verdicts_on(candidates, corrections)
+    wrong = [atom for atom, is_right in verdicts.items() if not is_right]
     probabilities = corrected_probabilities(candidates, weights, verdicts)
+    withdrawn: list[int] = []
+    if wrong:
+        right = {atom: True for atom, is_right in verdicts.items() if is_right}
+        before = now = corrected_probabilities(candidates, weights, right)
+        # That a number is not somebody's phone does not make it their fax.
+        elsewhere = _same_values(candidates, wrong)
+        probabilities[elsewhere] = np.minimum(probabilities, before)[elsewhere]
+        # A wrong value may come to be reported only once its rival has gone.
+        while more := [atom for atom in set(wrong).difference(withdrawn) if now[atom] >= threshold]:
+            withdrawn += sorted(more)
+            if len(withdrawn) < len(wrong):
+                now = corrected_probabilities(candidates, weights, right | dict.fromkeys(withdrawn, False))
     chosen = probabilities >= threshold
-    chosen[[atom for atom, is_right in verdicts.items() if not is_right]] = False
+    chosen[wrong] = False
     facts = facts_of(candidates, weights, probabilities, chosen)
-    return _with_right_values(facts, pages, step, corrections) if corrections else facts
+    if corrections:
+        facts = _with_right_values(facts, pages, step, corrections)
+    return facts + [fact_of(candidates, atom, 0.0, WITHDRAWN) for atom in withdrawn]
+
+
+def _same_values(candidates: Candidates, atoms: Sequence[int]) -> NDArray[np.bool_]:
+    """The atoms that have the page and value of one of these, under whichever attribute."""
+    keys = [(page.name, page.id, value.casefold()) for page, _, value in candidates.atoms]
+    wanted = {keys[atom] for atom in atoms}
+    return np.array([key in wanted for key in keys], bool)
 
 
 def _with_right_values(

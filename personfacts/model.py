@@ -22,11 +22,13 @@ class Page:
     person: str | None = None
     # An attribute that is absent here is unlabelled; one with no values is labelled as having none.
     labels: Mapping[str, tuple[str, ...]] | None = None
+    # The name is only the one that the user asked for, so the page counts only if it mentions it.
+    name_is_assumed: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Skipped:
-    """A page that gave no text, and why."""
+    """A page that was left out, and why."""
 
     name: str
     page: str

@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from nlp.names import PersonName
-from personfacts.analysis import Analysed
+from personfacts.analysis import NOT_MENTIONED, Analysed
+from personfacts.errors import UserError
 from personfacts.model import Page, Skipped
 
 
@@ -31,6 +32,19 @@ def without_clashes(items: Iterable[Analysed | Skipped]) -> Iterator[Analysed | 
     for (name, page), same in groupby(items, key_of):
         for number, item in enumerate(same):
             yield Skipped(name, page, "another page of this name has the same id: rename one") if number else item
+
+
+def mentioned_somewhere(items: Iterable[Analysed | Skipped]) -> Iterator[Analysed | Skipped]:
+    """The same items, and then an error if no page has the name asked for, so that a typo replaces no results."""
+    absent, is_found = "", False
+    for item in items:
+        if isinstance(item, Analysed):
+            is_found = True
+        elif item.reason == NOT_MENTIONED:
+            absent = item.name
+        yield item
+    if absent and not is_found:
+        raise UserError(f"No page that could be read mentions {absent!r}, so nothing was written. Check the spelling.")
 
 
 def _words(name: str) -> tuple[str, ...]:

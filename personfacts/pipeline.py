@@ -9,9 +9,9 @@ from personfacts.analysis import Analysed, analyse
 from personfacts.cluster import Cluster
 from personfacts.grouping import Spool, in_groups, runs_of, sorted_by_name
 from personfacts.model import Fact, Page, Record, Skipped
-from personfacts.naming import key_of, listed_only, without_clashes
+from personfacts.naming import key_of, listed_only, mentioned_somewhere, without_clashes
 from personfacts.population import Population
-from personfacts.screening import Screen
+from personfacts.screening import Screen, Withdrawn
 from personfacts.settings import Settings
 from personfacts.steps import Digest, Stated, name_people, readable, state_facts, with_facts
 from personfacts.validation import check_settings
@@ -32,15 +32,18 @@ PAGES_PER_GROUP = 400
 
 
 def run(
-    items: Iterable[Page | Skipped], settings: Settings, progress: Progress = lambda *_: None
+    items: Iterable[Page | Skipped],
+    settings: Settings,
+    progress: Progress = lambda *_: None,
+    withdrawn: Withdrawn = lambda *_: None,
 ) -> Generator[Record | Analysed, None, None]:
     """Every output record: pages with their facts, then merges, then profiles, each in order of name."""
     check_settings(settings)
     with Workers(settings.jobs, Cluster(settings) if settings.scheduler else None) as workers:
-        analysed = analyse_all(items, settings, workers, progress)
+        analysed = mentioned_somewhere(analyse_all(items, settings, workers, progress))
         batches = in_groups(runs_of(analysed, name_of, PAGES_PER_GROUP), _share_of_batch, 1)
         stated = workers.map(partial(state_facts, settings=settings), batches)
-        yield from _with_people(stated, settings, workers, progress)
+        yield from _with_people(stated, settings, workers, progress, withdrawn)
 
 
 def records_from(
@@ -52,13 +55,19 @@ def records_from(
 
 
 def _with_people(
-    stated: Iterable[Stated], settings: Settings, workers: Workers, progress: Progress
+    stated: Iterable[Stated],
+    settings: Settings,
+    workers: Workers,
+    progress: Progress,
+    withdrawn: Withdrawn = lambda *_: None,
 ) -> Iterator[Record | Analysed]:
-    screen = Screen(settings)
+    screen = Screen(settings, withdrawn)
     with Spool[Digest]() as digests, Population(settings) as population:
         for batch in stated:
             yield from batch.records
             digests.extend(batch.digests)
+            for fact in batch.withdrawn:
+                withdrawn(fact.name, fact.page, fact.attribute, fact.value)
         names = (list(pages) for _, pages in groupby(digests, lambda page: page.clues.name))
         found = workers.map(partial(name_people, settings=settings), in_groups(names, len, _PAGES_PER_BATCH))
         done = 0

@@ -50,7 +50,7 @@ def publish(
         folder.start(InputPage)
         with ExitStack() as stack:
             evidence = settings.evidence and EvidenceWriter(stack.enter_context(folder.open(EVIDENCE_FILE)), settings)
-            records = stack.enter_context(closing(run(report.watch(pages), settings, progress)))
+            records = stack.enter_context(closing(run(report.watch(pages), settings, progress, idle.withdraw)))
             for record in with_matches(records, request.listed):
                 if isinstance(record, CleanPage):
                     idle.see(record.name, record.page)

@@ -36,12 +36,13 @@ def prepare(
     data: File | None = None,
     names: People | None = None,
     attributes: Iterable[str] | None = None,
+    gender: bool | None = None,
     corrections: File | None = None,
     suppress: File | None = None,
     out: File | None = None,
     notify: Callable[[str], object] = lambda note: None,
 ) -> Request:
-    """The corrections and suppression list of the last run into `out` apply again, unless given anew or as ""."""
+    """The corrections, suppression list, attributes and gender of the last run into `out` apply unless given anew."""
     if name and names is not None:
         raise UserError("Give --name or --names, not both.")
     earlier = (earlier_run(str(out)) if out else None) or Run()
@@ -49,13 +50,20 @@ def prepare(
     suppress = _remembered("--suppress", suppress, earlier.suppress, notify)
     suppression = Suppression.read(suppress) if suppress else Suppression()
     listed = [] if names is None else _listed(names)
+    if attributes is None and earlier.attributes:
+        attributes = earlier.attributes
+        _tell_remembered(f"--attributes {','.join(attributes)}", "--attributes all", notify)
+    if gender is None and not earlier.gender:
+        gender = False
+        _tell_remembered("--no-gender", "--gender", notify)
+    gender = settings.gender and gender is not False
     chosen = None if attributes is None else _attributes(attributes)
     settings = replace(
         settings,
         rules=settings.rules.absolute(),
         names=tuple(dict.fromkeys(person.name for person in listed)),
         attributes=chosen,
-        gender=settings.gender and (chosen is None or "gender" in chosen),
+        gender=gender and (chosen is None or "gender" in chosen),
         corrections=read_corrections(corrections) if corrections else None,
         suppression=suppression or None,
     )
@@ -70,6 +78,7 @@ def prepare(
         corrections=corrections,
         suppress=suppress,
         attributes=chosen,
+        gender=gender,
         rule_digests={rule.name: short_digest(f"{rule.weight} {rule.text}") for rule in rules},
     )
     return Request(settings, run, [person for person in listed if not suppression.covers(person.name)])
@@ -83,8 +92,12 @@ def _remembered(option: str, given: File | None, earlier: str | None, notify: Ca
             f"The last run into this folder had {option} {earlier}, which is gone. "
             f'Give its new place, or {option} "" to go on without it.'
         )
-    notify(f'Using {option} {earlier}, as the last run into this folder did. {option} "" leaves it out.')
+    _tell_remembered(f"{option} {earlier}", f'{option} ""', notify)
     return earlier
+
+
+def _tell_remembered(option: str, opposite: str, notify: Callable[[str], object]) -> None:
+    notify(f"Using {option}, as the last run into this folder did. {opposite} lifts it.")
 
 
 def _listed(names: People) -> list[ListedPerson]:
@@ -96,11 +109,11 @@ def _listed(names: People) -> list[ListedPerson]:
     return list(dict.fromkeys(people))
 
 
-def _attributes(given: Iterable[str]) -> tuple[str, ...]:
-    """Each entry may itself be a list with commas."""
+def _attributes(given: Iterable[str]) -> tuple[str, ...] | None:
+    """Each entry may itself be a list with commas. `all` gives None."""
     joined = given if isinstance(given, str) else ",".join(given)
     if chosen := tuple(dict.fromkeys(filter(None, map(attribute_name, joined.split(","))))):
-        return chosen
+        return None if chosen == ("all",) else chosen
     raise UserError("--attributes names no attribute. Write, for example, --attributes email,affiliation")
 
 

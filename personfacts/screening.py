@@ -1,7 +1,7 @@
 """What the user has ruled out or put right: suppressed people, attributes not asked for, and corrected values."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from personfacts.attributes import corrected_fact
@@ -9,9 +9,13 @@ from personfacts.model import CleanPage, Fact, InputPage, Merge, Page, Profile, 
 from personfacts.rulebook import load_rulebook
 from personfacts.settings import Settings
 
+# Told the name, page, attribute and value of what a correction has taken away.
+Withdrawn = Callable[[str, str, str, str], object]
+
 
 class Screen:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, withdrawn: Withdrawn = lambda *_: None) -> None:
+        self._withdrawn = withdrawn
         self._suppression, self._corrections = settings.suppression, settings.corrections
         self._attributes = settings.attributes
         self._extracted = load_rulebook(settings.rules).attributes
@@ -93,9 +97,11 @@ class Screen:
         )
 
     def _allows(self, name: str, attribute: str, value: str, pages: Sequence[str]) -> bool:
-        if (self._attributes is not None and attribute not in self._attributes) or self.suppresses(value):
-            return False
-        corrections = self._corrections
-        return not corrections or any(
-            corrections.verdict(name, page, attribute, value) is not False for page in pages or [""]
-        )
+        pages, corrections = pages or [""], self._corrections
+        wrong_on = [
+            page for page in pages if corrections and corrections.verdict(name, page, attribute, value) is False
+        ]
+        for page in wrong_on:
+            self._withdrawn(name, page, attribute, value)
+        is_asked_for = self._attributes is None or attribute in self._attributes
+        return is_asked_for and len(wrong_on) < len(pages) and not self.suppresses(value)

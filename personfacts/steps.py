@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import mln
 from personfacts.analysis import Analysed
-from personfacts.attributes import infer_facts
+from personfacts.attributes import WITHDRAWN, infer_facts
 from personfacts.cache import Cache, digest, folder_digest
 from personfacts.gazetteers import load_gazetteers
 from personfacts.model import CleanPage, Fact, InputPage, Skipped
@@ -31,6 +31,7 @@ class Digest(NamedTuple):
 class Stated(NamedTuple):
     records: list[CleanPage | InputPage | Skipped | Fact | Analysed]
     digests: list[Digest]
+    withdrawn: list[Fact]
 
 
 def readable(items: Iterable[Analysed | Skipped]) -> list[Analysed]:
@@ -45,9 +46,9 @@ def state_facts(groups: Sequence[Group], settings: Settings) -> Stated:
 
 def with_facts(items: Group, facts: Iterable[Fact], settings: Settings) -> Stated:
     by_page: defaultdict[tuple[str, str], list[Fact]] = defaultdict(list)
+    screen, stated, kept = Screen(settings), Stated([], [], []), []
     for fact in sorted(facts, key=lambda fact: (fact.attribute, -fact.probability, fact.value)):
-        by_page[fact.name, fact.page].append(fact)
-    screen, stated, kept = Screen(settings), Stated([], []), []
+        (stated.withdrawn if fact.rules == WITHDRAWN else by_page[fact.name, fact.page]).append(fact)
     for item in items:
         if isinstance(item, Skipped):
             stated.records.append(item)

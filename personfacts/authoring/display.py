@@ -97,4 +97,4 @@ def flowed(items: Iterable[str], indent: str = "  ", separator: str = "  ") -> I
 
 
 def show(lines: Iterable[str]) -> None:
-    print("\n".join(lines), flush=True)
+    print("".join(f"{line}\n" for line in lines), end="", flush=True)

@@ -1,6 +1,6 @@
 """`explain`, for a fact: its sentence, each rule's share of its log-odds, and its rivals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from personfacts.analysis import Analysed
 from personfacts.attributes import CORRECTION
@@ -21,6 +21,7 @@ from personfacts.authoring.display import (
 from personfacts.authoring.ledger import Share
 from personfacts.authoring.losses import Span
 from personfacts.model import Fact
+from personfacts.rulebook import Rulebook
 from personfacts.training.labels import label_of
 
 _SHOWN_SHARES = 12
@@ -56,12 +57,26 @@ def explanation(case: Case, atoms: Sequence[int], recorded: Sequence[Fact], ever
             yield dim(f"  and {len(others) - _SHOWN_OTHERS} more")
 
 
-def recorded_explanation(case: Case, fact: Fact) -> Iterator[str]:
+def recorded_explanation(rulebook: Rulebook, fact: Fact) -> Iterator[str]:
     """Of a fact that did not come from the attribute step: all that is known of it is what the run wrote down."""
     yield heading(fact.name, fact.page, fact.attribute, fact.value)
     yield f"Probability {fact.probability:.2f}, {fact.kind}. The run names these rules for it, strongest first:"
-    rules = case.rulebook.program.rules_by_name
+    rules = rulebook.program.rules_by_name
     yield from table([(rule, place(rules[rule].position) if rule in rules else "") for rule in fact.rules], "<<")
+
+
+def also_reported(title: str, facts: Iterable[Fact]) -> Iterator[str]:
+    """Nothing if there are no facts."""
+    found = sorted(facts, key=lambda fact: -fact.probability)
+    rows = [
+        (f"{f.probability:.2f}", f"{f.attribute} {quoted(f.value)}", plain(f"{f.name}, page {f.page}")) for f in found
+    ]
+    if rows:
+        yield ""
+        yield bold(title)
+        yield from table(rows[:_SHOWN_OTHERS], "><<")
+    if len(rows) > _SHOWN_OTHERS:
+        yield dim(f"  and {len(rows) - _SHOWN_OTHERS} more")
 
 
 def heading(name: str, page: str, attribute: str, value: str) -> str:

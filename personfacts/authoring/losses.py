@@ -21,7 +21,7 @@ UNDER = "under the threshold"
 NOT_COUNTED = "not counted"
 
 STAGES = {
-    NOT_READ: "The page gave no text.",
+    NOT_READ: "The page was skipped.",
     NOT_IN_TEXT: "The page's cleaned text does not have the value as it is spelled.",
     NO_NAME: "The person's name was not found on the page, so nothing on it was considered.",
     NOT_PARSED: "The value stands too far from the person's name to be read.",

@@ -15,7 +15,7 @@ from personfacts.errors import UserError
 from personfacts.evaluation.measure import Measure
 from personfacts.inputs.sources import read_sources
 from personfacts.inputs.suppression import Suppression
-from personfacts.model import CleanPage, Fact, InputPage, Page, Skipped
+from personfacts.model import CleanPage, Fact, InputPage, Page, Profile, Skipped
 from personfacts.naming import key_of
 from personfacts.outputs.records import read_records
 from personfacts.outputs.run import Run, read_run
@@ -90,6 +90,9 @@ class Material:
 
     def recorded(self, value: str) -> list[Fact]:
         """The facts with this value that were written to a folder."""
+        return []
+
+    def unstated(self, value: str) -> list[Fact]:
         return []
 
 
@@ -173,6 +176,18 @@ class RunMaterial(Material):
 
     def recorded(self, value: str) -> list[Fact]:
         return [fact for fact in self.facts if is_same(value, fact.value)]
+
+    def unstated(self, value: str) -> list[Fact]:
+        """Profile values that no page states, as a fact for each page that they rest on."""
+        return [
+            Fact(profile.name, page, attribute, v.value, v.value, v.probability, v.kind, None, None, v.rules)
+            for profile in read_records(self.source, Profile)
+            if self._is_wanted(profile.name)
+            for attribute, values in profile.attributes.items()
+            for v in values
+            if v.kind != "stated" and is_same(value, v.value)
+            for page in v.pages or profile.pages
+        ]
 
     def _is_wanted(self, name: str) -> bool:
         return not self.name or is_same(name, self.name)

@@ -13,6 +13,7 @@ from personfacts.commands.options import (
     Corrections,
     Data,
     Formats,
+    Gender,
     Jobs,
     Model,
     Name,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 _SHOWN_REASONS = 4
 _PLAIN_REASONS = (
     *("not in English", "no ", "names nobody", "binary", "not HTML", "the PDF", "its analysis"),
-    *("larger than", "longer than", "nested", "archives are nested"),
+    *("larger than", "longer than", "nested", "archives are nested", "does not mention"),
 )
 
 
@@ -49,7 +50,7 @@ def extract(
     threshold: Threshold = None,
     formats: Formats = None,
     attributes: Attributes = None,
-    no_gender: Annotated[bool, Option("--no-gender", help="Do not infer gender.")] = False,
+    gender: Gender = None,
     corrections: Corrections = None,
     suppress: Suppress = None,
     method: Annotated[
@@ -78,7 +79,6 @@ def extract(
         no_cache,
         rules=rules,
         threshold=threshold,
-        gender=not no_gender,
         method=method,
         kb=kb,
         allow_private=allow_private,
@@ -94,6 +94,7 @@ def extract(
         data=data,
         names=names,
         attributes=attributes,
+        gender=gender,
         corrections=corrections,
         suppress=suppress,
         out=out,

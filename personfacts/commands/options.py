@@ -24,7 +24,10 @@ Model = Annotated[str | None, Option(metavar="NAME", help="A spaCy model. Defaul
 Formats = Annotated[
     list[str] | None, Option("--format", metavar="A,B", help="Also write csv, parquet, jsonld, vcard or db (evidence).")
 ]
-Attributes = Annotated[list[str] | None, Option(metavar="A,B", help="Report and store only these attributes.")]
+Attributes = Annotated[list[str] | None, Option(metavar="A,B", help="Report and store only these attributes, or all.")]
+Gender = Annotated[
+    bool | None, Option("--gender/--no-gender", help="Infer gender. Default: as the last run into --out, or else yes.")
+]
 Corrections = Annotated[
     str | None, Option(metavar="FILE", help="Facts that are wrong or right; pages that are or are not one person.")
 ]

@@ -12,6 +12,7 @@ from personfacts.commands.options import (
     Corrections,
     Data,
     Formats,
+    Gender,
     Jobs,
     NoCache,
     Out,
@@ -44,7 +45,7 @@ def search(
     threshold: Threshold = None,
     formats: Formats = None,
     attributes: Attributes = None,
-    no_gender: Annotated[bool, Option("--no-gender", help="Do not infer gender.")] = False,
+    gender: Gender = None,
     corrections: Corrections = None,
     suppress: Suppress = None,
     allow_private: AllowPrivate = False,
@@ -63,14 +64,13 @@ def search(
         raise UserError(
             f'Give either your own pages, as in: personfacts search "{name}" pages/, or an instance with --searxng URL.'
         )
-    settings = settings_from(
-        no_cache, rules=rules, threshold=threshold, gender=not no_gender, allow_private=allow_private, jobs=jobs
-    )
+    settings = settings_from(no_cache, rules=rules, threshold=threshold, allow_private=allow_private, jobs=jobs)
     request = prepare(
         settings,
         name=None if affiliation else name,
         names=[ListedPerson(name, affiliation=affiliation)] if affiliation else None,
         attributes=attributes,
+        gender=gender,
         corrections=corrections,
         suppress=suppress,
         out=out,

@@ -88,11 +88,13 @@ class Corrections:
 
 
 class IdleCorrections:
-    """Finds the rows whose name or page is not in a run, as when a spreadsheet has turned the page 7 into 7.0."""
+    """Finds the rows that did nothing: a spreadsheet has turned the page 7 into 7.0, or a value is not as reported."""
 
     def __init__(self, corrections: Corrections | None) -> None:
         self._waiting: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        self._unmatched: dict[tuple[str, str, str, str], str] = {}
         if corrections:
+            self._unmatched = {key: fact.place for key, fact in corrections.facts.items() if not fact.is_right}
             for (name, page, _, _), fact in corrections.facts.items():
                 self._waiting[name, page].append(fact.place)
             for name, pairs in corrections.pairs.items():
@@ -104,10 +106,23 @@ class IdleCorrections:
         for scope in (page, "") if self._waiting else ():
             self._waiting.pop((_fold(name), scope), None)
 
+    def withdraw(self, name: str, page: str, attribute: str, value: str) -> None:
+        for scope in (page, ""):
+            self._unmatched.pop(_fact_key(name, scope, attribute, value), None)
+
     def notices(self) -> list[str]:
-        places = list(dict.fromkeys(place for own in self._waiting.values() for place in own))
-        more = f" (and {len(places) - 1:,} more)" * (len(places) > 1)
-        return [f"{place}{more}: no such name or page was read, so the row had no effect." for place in places[:1]]
+        unread = dict.fromkeys(place for own in self._waiting.values() for place in own)
+        unmatched = [place for place in self._unmatched.values() if place not in unread]
+        causes = {
+            "no such name or page was read, so the row had no effect.": list(unread),
+            "no reported fact has this attribute and value, so the row removed nothing. "
+            "Copy the whole value as the results have it.": unmatched,
+        }
+        return [
+            places[0] + f" (and {len(places) - 1:,} more)" * (len(places) > 1) + f": {cause}"
+            for cause, places in causes.items()
+            if places
+        ]
 
 
 def read_corrections(path: Path | str) -> Corrections:

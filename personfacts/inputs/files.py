@@ -121,7 +121,7 @@ class FileReader:
         elif kind == "jsonl":
             yield from json_lines.read_pages(file, place.label, self.name, partial(_row_content, place))
         else:
-            yield formats.with_content(Page(self.name, place.id), file, kind)
+            yield formats.with_content(Page(self.name, place.id, name_is_assumed=bool(self.name)), file, kind)
 
     def _archive(self, file: IO[bytes], place: _Place) -> Pages:
         if place.depth == limits.ARCHIVE_DEPTH:

@@ -94,6 +94,7 @@ def _page(row: dict[str, Any], place: str, default_name: str) -> Page:
         affiliation=unicodedata.normalize("NFC", field("affiliation").strip()),
         person=field("person").strip() or None,
         labels=_labels(row.get("labels"), place),
+        name_is_assumed=not clean_name(field("name")),
     )
 
 

@@ -1,6 +1,7 @@
 """The one way in: any mix of corpus names, files, folders, archives, URLs and standard input, as a stream of pages."""
 
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -44,8 +45,8 @@ def read_sources(
     given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     places = dict.fromkeys(source for source in given if not isinstance(source, Page))
     streams = {os.fspath(source): _open(source, name, data, fetcher, notify) for source in places}
-    if held := [replace(page, name=page.name or name) for page in given if isinstance(page, Page)]:
-        streams["the list"] = iter(held)
+    if held := [page for page in given if isinstance(page, Page)]:
+        streams["the list"] = (p if p.name else replace(p, name=name, name_is_assumed=bool(name)) for p in held)
     return _numbered(item for label, stream in streams.items() for item in _named(stream, label, name))
 
 
@@ -72,8 +73,11 @@ def _open(
     if source == "-":
         return FileReader(name).read_stream(sys.stdin.buffer, "standard input")
     if "://" not in source and not (source and os.path.exists(os.path.expanduser(source))):
+        is_word = name and re.fullmatch(r"[^\W\d_]+(?:['’-][^\W\d_]+)*\.?", source)
+        hint = ' If it is part of the name, put the name in quotes, as in --name "Ada Lovelace".' if is_word else ""
         raise UserError(
-            f"There is no file, folder or corpus called {source!r}. The corpora are {', '.join(corpus_names())}; "
+            f"There is no file, folder or corpus called {source!r}.{hint} "
+            f"The corpora are {', '.join(corpus_names())}; "
             "a web address starts with https://."
         )
     locate(source)

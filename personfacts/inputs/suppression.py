@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from nlp.names import PersonName, fold
+from nlp.names import PARTICLES, PersonName, fold
 from personfacts.inputs.names import read_names
 from personfacts.model import CleanPage, Fact
 
@@ -26,14 +26,16 @@ class Suppression:
         # By the last word of the surname: the first given name, and the other words of the name.
         self._people: dict[str, list[tuple[str, frozenset[str]]]] = defaultdict(list)
         # As addresses run a name together: "norahalvick" anywhere, and "nhalvick" where it is an account's name.
-        self._joined: set[str] = set()
-        self._accounts: set[str] = set()
+        # Each with the words of the names that it may stand for.
+        self._joined: dict[str, set[str]] = defaultdict(set)
+        self._accounts: dict[str, set[str]] = defaultdict(set)
         for name in map(PersonName.parse, names):
             if words := _words(" ".join([*name.given, name.surname])):
                 self._people[words[-1]].append((words[0] if len(words) > 1 else "", frozenset(words[1:-1])))
             if len(words) > 1:
-                self._joined |= {"".join(words), words[0] + words[-1]}
-                self._accounts.add(words[0][0] + words[-1])
+                for joined in ("".join(words), words[0] + words[-1]):
+                    self._joined[joined].update(words)
+                self._accounts[words[0][0] + words[-1]].update(words)
 
     def __bool__(self) -> bool:
         return bool(self._people)
@@ -46,16 +48,25 @@ class Suppression:
         """Whether a name, value, page id or address names a listed person."""
         return any(self._mentions(unquote(text)))
 
-    def mask(self, text: str) -> str:
-        """The text at the same length, with each mention blacked out."""
-        characters = list(text)
-        for start, end in self._mentions(text):
+    def mask(self, text: str, target: str = "") -> str:
+        """The text at the same length, with each mention blacked out.
+
+        So is any single word of a name that the text mentions, unless the `target`'s name has that word too.
+        """
+        characters, parts = list(text), set[str]()
+        for start, end, words in self._mentions(text):
             characters[start:end] = MASK * (end - start)
+            parts.update(word for word in words if len(word) > 1)
+        parts -= {*_words(target), *PARTICLES}
+        for word in _WORD.finditer(text) if parts else ():
+            # In lower case, "price" is no surname.
+            if _plain(word[0]) in parts and (not word[0].islower() or _is_account(text, word)):
+                characters[word.start() : word.end()] = MASK * len(word[0])
         return "".join(characters)
 
     def redact(self, page: CleanPage, facts: Iterable[Fact]) -> tuple[CleanPage, list[Fact]]:
         """Someone else's page without the listed people: masked in its text, and dropped as values."""
-        text = self.mask(page.text)
+        text = self.mask(page.text, page.name)
         kept = [
             fact
             for fact in facts
@@ -64,19 +75,22 @@ class Suppression:
         ]
         return replace(page, text=text, url="" if self.covers(page.url) else page.url), kept
 
-    def _mentions(self, text: str) -> Iterator[tuple[int, int]]:
+    def _mentions(self, text: str) -> Iterator[tuple[int, int, set[str]]]:
+        """Each one's start and end, and the words of the listed name."""
         matches = list(_WORD.finditer(text)) if self._people else []
         words = [_plain(match[0]) for match in matches]
         for at, word in enumerate(words):
-            if word in self._joined or (word in self._accounts and _is_account(text, matches[at])):
-                yield matches[at].span()
+            if word in self._joined:
+                yield *matches[at].span(), self._joined[word]
+            elif word in self._accounts and _is_account(text, matches[at]):
+                yield *matches[at].span(), self._accounts[word]
             for given, others in self._people.get(word, ()):
                 if not given:
-                    yield matches[at].span()
+                    yield *matches[at].span(), {word}
                     continue
                 for step in (-1, 1):
                     if (end := _find_given(given, others, text, matches, words, at, step)) is not None:
-                        yield matches[min(at, end)].start(), matches[max(at, end)].end()
+                        yield matches[min(at, end)].start(), matches[max(at, end)].end(), {given, *others, word}
 
 
 def _find_given(

@@ -70,7 +70,7 @@ def _page_in(record: Any, name: str) -> Iterator[Page | Skipped]:
         and not any(kind in content_type.lower() for kind in _FURNITURE)
     ):
         try:
-            yield from_response(Page(name, url, url=url), content_type, _body(record))
+            yield from_response(Page(name, url, url=url, name_is_assumed=bool(name)), content_type, _body(record))
         except limits.Refused as reason:
             yield Skipped(name, url, str(reason))
 

@@ -67,7 +67,7 @@ class Fetcher:
             final, reply = self._follow(address, obey_robots=True)
             if reply.status != 200:
                 raise Refused(f"the server answered HTTP {reply.status}")
-            found = Page(name, page, url=str(final.copy_with(userinfo=b"")))
+            found = Page(name, page, url=str(final.copy_with(userinfo=b"")), name_is_assumed=bool(name))
             return from_response(found, reply.headers.get("content-type", ""), reply.body)
         except (httpx.InvalidURL, UnicodeError):
             return Skipped(name, page, "not a valid address")

@@ -28,6 +28,7 @@ class Run:
     corrections: str | None = None
     suppress: str | None = None
     attributes: Sequence[str] | None = None
+    gender: bool = True
     # By which `diff` tells the rules that were edited between two runs.
     rule_digests: Mapping[str, str] = field(default_factory=dict)
 
@@ -53,7 +54,7 @@ def earlier_run(out: Path | str) -> Run | None:
         if RUN_FILE in written_files(filesystem, root) and filesystem.exists(f"{root}/{RUN_FILE}"):
             raise UserError(
                 f"{out}/{RUN_FILE} cannot be read, so the last run's corrections and suppression list are unknown. "
-                "Repair it, or remove it and give --corrections and --suppress again."
+                "Repair it, or remove it and give --corrections, --suppress, --attributes and --no-gender again."
             ) from None
         return None
 

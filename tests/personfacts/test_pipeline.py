@@ -286,3 +286,50 @@ def test_files_give_back_their_records_and_mln_infers_the_same_from_the_evidence
     for fact in (fact for fact in of(Fact, records) if fact.kind == "stated"):
         key = (f"{fact.name}/{fact.page}", fact.attribute, fact.value)
         assert float(theirs[key]) == pytest.approx(fact.probability, abs=2e-4)
+
+
+def test_a_page_that_does_not_mention_the_name_it_was_given_is_skipped(settings, here, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "hers.txt").write_text("Nora Halvick is a cellist.")
+    (tmp_path / "in" / "other.txt").write_text("Tobias Wrenfield is an engineer.")
+    rows = [{"id": "unnamed", "text": "A report."}, {"id": "named", "name": NORA, "text": "A report."}]
+    (tmp_path / "in" / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    records = published(
+        read_sources([tmp_path / "in", Page("", "held", "A report.")], NORA), tmp_path / "out", settings
+    )
+    assert of(Skipped, records) == [
+        Skipped(NORA, p, "does not mention the name") for p in ("held", "unnamed", "other.txt")
+    ]
+    assert {page for profile in of(Profile, records) for page in profile.pages} == {"hers.txt", "named"}
+    before = everything_in(tmp_path / "out")
+    with pytest.raises(UserError, match="mentions 'Nora Halvik'"):
+        published(read_sources(tmp_path / "in", "Nora Halvik"), tmp_path / "out", settings)
+    assert everything_in(tmp_path / "out") == before
+
+
+def test_a_wrong_value_does_not_gain_under_another_attribute(settings, here, tmp_path):
+    page, low = (
+        Page(NORA, "1", "Nora Halvick is a cellist.\nPhone: 413-555-0153", "text"),
+        replace(settings, threshold=0),
+    )
+    (tmp_path / "fixes.csv").write_text(f"verdict,name,attribute,value\nwrong,{NORA},phone,413-555-0153\n")
+    before, after = (
+        {f.attribute: f.probability for f in of(Fact, pipeline.run([page], chosen)) if f.value == "413-555-0153"}
+        for chosen in (low, prepare(low, corrections=tmp_path / "fixes.csv").settings)
+    )
+    assert "phone" not in after
+    assert after["fax"] <= before["fax"]
+
+
+def test_a_wrong_row_that_removes_nothing_is_pointed_out_without_its_value(settings, here, tmp_path):
+    page = Page(NORA, "1", "Nora Halvick was born in Duluth. She graduated from Yale University. She likes her work.")
+    rows = ["birthplace,Duluth", "gender,female", "school,Yale"]
+    (tmp_path / "fixes.csv").write_text("verdict,name,attribute,value\n" + "".join(f"wrong,{NORA},{r}\n" for r in rows))
+    for _ in ("inferred", "from the cache"):
+        notes = []
+        publish(
+            [page], str(tmp_path / "out"), prepare(settings, corrections=tmp_path / "fixes.csv"), notify=notes.append
+        )
+        [note] = notes
+        assert re.search(r"fixes.csv\D*4: no reported fact", note)
+        assert "Yale" not in note

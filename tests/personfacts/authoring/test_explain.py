@@ -147,3 +147,15 @@ def test_an_unlabelled_source_needs_weights_for_all_rules(add_rules, tmp_path):
     (tmp_path / "a.txt").write_text("Mira Tolland works as painter.")
     with pytest.raises(Exception, match="has no weight"):
         Session(Material(str(tmp_path / "a.txt"), None, "Mira Tolland")).judge(Settings(tmp_path / "rules", jobs=1))
+
+
+def test_inferred_values_are_explained_and_part_of_a_value_leads_to_the_whole(command, tmp_path):
+    write_page(tmp_path, "Mira Tolland was born in Chicago. She graduated from Yale University. She likes her work.")
+    command("extract page.jsonl --out out --jobs 1")
+    output = command("explain out american")
+    assert 'nationality "American"' in output
+    assert "citizen-by-birth" in output
+    assert "profile.mln" in output
+    assert "gender.mln" in command("explain out female")
+    for source in ("out", "page.jsonl"):
+        assert 'school "Yale University"' in command(f"explain {source} Yale").partition("that contain it")[2]

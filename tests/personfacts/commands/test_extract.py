@@ -44,7 +44,7 @@ def whole(tmp_path_factory):
     folder = tmp_path_factory.mktemp("whole")
     for printed, status in map(finish, [start(folder / out, folder / "cache") for out in ("a", "b")]):
         assert status == 0
-        assert "15 pages read" in printed
+        assert "7 pages read, 8 skipped" in printed
         assert "Halvick" not in printed
     assert results(folder / "a") == results(folder / "b")
     return results(folder / "a")

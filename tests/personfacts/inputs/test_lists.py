@@ -155,3 +155,10 @@ def test_an_empty_file_is_an_empty_list(saved, encoding, caplog):
     with pytest.raises(UserError, match="lists no names"):
         read_names(path)
     assert caplog.text == ""
+
+
+def test_single_words_of_a_name_are_masked_where_the_whole_name_is():
+    suppression = Suppression(["Yuki Price", "Emeka Marwick", "Owen Tolland"])
+    text = "Yuki Price and Emeka Marwick came. Yuki's fair price pleased Price, Emeka, Owen and Dr Marwick."
+    page, _ = suppression.redact(CleanPage("Ada Marwick", "1", "", text), [])
+    assert page.text.endswith("came. ████'s fair price pleased █████, █████, Owen and Dr Marwick.")

@@ -334,3 +334,10 @@ def test_a_json_array_is_named_as_the_cause(tmp_path):
     (tmp_path / "a.json").write_text('[\n{"name": "Nora Halvick", "id": "1", "text": "x"}\n]')
     with pytest.raises(UserError, match="JSON array"):
         list(read_sources(tmp_path / "a.json"))
+
+
+def test_a_name_without_quotes_gets_a_hint():
+    with pytest.raises(UserError, match="put the name in quotes"):
+        read_sources("Halvick", "Nora")
+    with pytest.raises(UserError, match=r"'gone.html'. The corpora"):
+        read_sources("gone.html", "Nora Halvick")
