@@ -46,8 +46,6 @@ def run(
     check_settings(settings)
     chores = [partial(load_categories, settings), *(partial(import_module, name) for name in _NEEDED_LATER)]
     with Workers(settings.jobs, Cluster(settings) if settings.scheduler else None, chores) as workers:
-        analysed = analyse_all(items, settings, workers, progress)
-    with Workers(settings.jobs, Cluster(settings) if settings.scheduler else None) as workers:
         analysed = mentioned_somewhere(analyse_all(items, settings, workers, progress))
         batches = in_groups(runs_of(analysed, name_of, PAGES_PER_GROUP), _share_of_batch, 1)
         stated = workers.map(partial(state_facts, settings=settings), batches)
@@ -69,19 +67,14 @@ def _with_people(
     progress: Progress,
     withdrawn: Withdrawn = lambda *_: None,
 ) -> Iterator[Record | Analysed]:
-    screen = Screen(settings)
-    with Spool[Digest]() as digests, ExitStack() as stack:
-        for batch in stated:
-            yield from batch.records
-            digests.extend(batch.digests)
-        population = stack.enter_context(Population(settings))
     screen = Screen(settings, withdrawn)
-    with Spool[Digest]() as digests, Population(settings) as population:
+    with Spool[Digest]() as digests, ExitStack() as stack:
         for batch in stated:
             yield from batch.records
             digests.extend(batch.digests)
             for fact in batch.withdrawn:
                 withdrawn(fact.name, fact.page, fact.attribute, fact.value)
+        population = stack.enter_context(Population(settings))
         names = (list(pages) for _, pages in groupby(digests, lambda page: page.clues.name))
         found = workers.map(partial(name_people, settings=settings), in_groups(names, len, _PAGES_PER_BATCH))
         done = 0
