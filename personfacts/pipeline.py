@@ -44,7 +44,8 @@ def run(
 ) -> Generator[Record | Analysed, None, None]:
     """Every output record: pages with their facts, then merges, then profiles, each in order of name."""
     check_settings(settings)
-    chores = [partial(load_categories, settings), *(partial(import_module, name) for name in _NEEDED_LATER)]
+    chores: list[Callable[[], object]] = [partial(import_module, name) for name in _NEEDED_LATER]
+    chores.append(partial(load_categories, settings))
     with Workers(settings.jobs, Cluster(settings) if settings.scheduler else None, chores) as workers:
         analysed = mentioned_somewhere(analyse_all(items, settings, workers, progress))
         batches = in_groups(runs_of(analysed, name_of, PAGES_PER_GROUP), _share_of_batch, 1)
