@@ -94,7 +94,8 @@ class Proximity:
                 kinds.append("¶")
             if len(kinds) > _LONGEST_PATTERN:
                 return ""
-        return " ".join(["TARGET", *kinds, "_"] if left is target else ["_", *kinds, "TARGET"])
+        pattern = " ".join(["TARGET", *kinds, "_"] if left is target else ["_", *kinds, "TARGET"])
+        return pattern.replace("JOB JOB", "JOB")  # "Principal Engineer" is two listed words and one role.
 
 
 def _is_vague(mention: Mention) -> bool:
