@@ -1,15 +1,14 @@
 """Results kept on disk under a digest of everything that made them."""
 
 import hashlib
-import os
 import pickle
 import shutil
-import tempfile
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 RESULTS = "results"
 
@@ -65,7 +64,9 @@ class Cache:
             # The entries hold people's details, so other accounts are kept out unless the owner lets them in.
             self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                written = Path(scratch, key)
+            written = folder / f"{key}.{uuid4().hex}"
+            try:
                 written.write_bytes(zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1))
-                os.replace(written, folder / key)
+                written.replace(folder / key)
+            finally:
+                written.unlink(missing_ok=True)

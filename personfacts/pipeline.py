@@ -27,8 +27,8 @@ Progress = Callable[[str, int, int], object]
 
 _BYTES_PER_TASK = 500_000
 _LEAST_BYTES = 2_000
-# Grounding has a fixed cost of most of a second, so a batch holds as much as memory comfortably allows.
-_EVIDENCE_BYTES_PER_BATCH = 5_000_000
+# Grounding has a fixed cost of about a second, so a batch holds as much as memory comfortably allows.
+_EVIDENCE_BYTES_PER_BATCH = 14_000_000
 _PAGES_PER_BATCH = 500
 # A name with more pages is cut into groups of this size.
 PAGES_PER_GROUP = 400

@@ -19,7 +19,7 @@ _REACH_WHEN_ABOUT = 4000
 _BEFORE = 2.5
 _BARE_SURNAME = 200
 # Characters of each page: sentences to parse, and lines only to split into words.
-_BUDGETS = {True: 9000, False: 4000}
+_BUDGETS = {True: 6000, False: 3500}
 # However long a page about them is, the sentences on the events of a life are parsed, up to this many more characters.
 _MOST_BEYOND_BUDGET = 400_000
 _LIFE_EVENT = re.compile(

@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 from nlp.names import fold
-from personfacts.cache import digest
+from personfacts.cache import Cache, digest
 from personfacts.errors import UserError
 from personfacts.gazetteers import load_gazetteers
 from personfacts.inputs.corrections import PairCorrection
@@ -82,9 +83,9 @@ def comparer_of(batch: Batch, step: Step, options: PeopleOptions, outside: Outsi
     return Comparer(batch, views, step, linked, embeddings_of(batch) if options.method == "embeddings" else None)
 
 
-def embeddings_of(batch: Batch) -> Floats:
+def embeddings_of(batch: Batch, cache: Path | None = None) -> Floats:
     """Of the words that surround the first few mentions, without the name itself."""
-    from nlp.embeddings import embed
+    from nlp.embeddings import DEFAULT_EMBEDDER, embed
 
     passages = []
     for node in batch.nodes:
@@ -93,7 +94,10 @@ def embeddings_of(batch: Batch) -> Floats:
         around = [(before[-share // 3 :], after[: 2 * share // 3]) for before, after in pairwise(pieces)]
         words = [word for pair in around for side in pair for word in side] or pieces[0][:_PASSAGE_WORDS]
         passages.append(" ".join(word for word in words if fold(word).strip(".,") not in own))
-    return embed(passages, cache_folder()).astype(np.float64)
+    stored, key = Cache(cache, "embeddings"), digest(DEFAULT_EMBEDDER, *passages)
+    if (vectors := stored.get(key)) is None:
+        stored.put(key, vectors := embed(passages, cache_folder()))
+    return vectors.astype(np.float64)
 
 
 def group(comparer: Comparer, method: str, corrections: Sequence[PairCorrection] = ()) -> Grouping:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -39,8 +40,10 @@ _PAGES_PER_BATCH = 400
 class PeopleTraining:
     """Grounds the pairs of some names once, for any number of fits."""
 
-    def __init__(self, sketches: Iterable[Sketch], gold: Clusters, step: Step, options: PeopleOptions) -> None:
-        self.gold, self.step = gold, step
+    def __init__(
+        self, sketches: Iterable[Sketch], gold: Clusters, step: Step, options: PeopleOptions, cache: Path | None = None
+    ) -> None:
+        self.gold, self.step, self._cache = gold, step, cache
         # The given people are the answer, so the rules must not see them.
         self.batch = Batch.of(replace(s, page=replace(s.page, person=None)) for s in sketches if s.page.name in gold)
         self.comparer = comparer_of(self.batch, step, options, Outside(step, options.kb, self.batch.names))
@@ -49,7 +52,7 @@ class PeopleTraining:
 
     @cached_property
     def with_embeddings(self) -> tuple[Comparer, Comparison]:
-        comparer = replace(self.comparer, vectors=embeddings_of(self.batch))
+        comparer = replace(self.comparer, vectors=embeddings_of(self.batch, self._cache))
         return comparer, comparer.compare(self.comparison.first, self.comparison.second)
 
     def fit(self, names: Collection[str], without: Collection[str] = (), base: Weights | None = None) -> Weights:
@@ -134,7 +137,7 @@ def learn_people(pages: Sequence[Analysed], gold: Clusters, settings: Settings, 
     """From pages whose names all have gold."""
     step = load_rulebook(settings.rules).steps["people"]
     sketches = sketch_pages(pages, stated_facts(pages, settings))
-    training = PeopleTraining(sketches, gold, step, PeopleOptions(gazetteers=settings.gazetteers))
+    training = PeopleTraining(sketches, gold, step, PeopleOptions(gazetteers=settings.gazetteers), settings.cache)
     names = training.batch.names
     weights = training.fit(names, base=base)
     return training.fit_embeddings(names, weights) if rules_reading(step, ["meaning"]) else weights
