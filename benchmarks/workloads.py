@@ -71,7 +71,7 @@ def workloads(folder: Path) -> dict[str, tuple[object, ...]]:
         "One page, command": (*extract, folder / "page.html", "--name", NAME),
         "One page, Python": (sys.executable, "-c", call),
         "Demo, command": (*extract, "demo"),
-        "Demo, make": ("make", "-C", CHECKOUT, "extract", f"OUT={folder / 'out'}"),
+        "Demo, make": ("make", "-C", CHECKOUT, "extract", "ARGS=", f"OUT={folder / 'out'}"),
         "Demo, ten times the rules": (*extract, "demo", "--rules", folder / "rules"),
         "A biography of 100,000 words": (*extract, folder / "biography.html", "--name", NAME),
         "One person in a table of 5,000": (*extract, folder / "table.html", "--name", NAME),
