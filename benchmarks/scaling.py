@@ -109,7 +109,7 @@ def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument("--pages", type=int, help="use only so many of the WePS pages")
     parser.add_argument("--times", type=int, default=10, help="copies in the larger run")
-    parser.add_argument("--dask-times", type=int, default=2, help="copies in the runs on Dask")
+    parser.add_argument("--dask-times", type=int, default=1, help="copies in the runs on Dask")
     parser.add_argument("--jobs", default="2")
     parser.add_argument("--only", choices=("growth", "dask"))
     options = parser.parse_args()

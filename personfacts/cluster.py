@@ -26,7 +26,7 @@ class Cluster:
             import dask
             from distributed import Client
         except ImportError:
-            raise UserError("--scheduler needs Dask. Install it with: pip install 'personfacts[dask]'") from None
+            raise UserError("--scheduler needs Dask. In a clone of personfacts, run: pip install '.[dask]'") from None
         self._address = settings.scheduler
         self._folders = (settings.rules.absolute(), settings.gazetteers.absolute())
         self._version = _version(self._folders)
