@@ -1,7 +1,6 @@
 """A page's email addresses, with what they and their surroundings hold of the person's name. It needs no parse."""
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -120,7 +119,7 @@ def _in_other_rows(layout: Layout, found: list[_Found], name: PersonName) -> set
         cells[block.row].append(layout.text_of(block))
     rows: defaultdict[int, defaultdict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
     for each in found:
-        block = layout.blocks[bisect_left(layout.blocks, (each.start + 1,)) - 1]
+        block = layout.blocks[layout.block_at(each.start)]
         if block.row >= 0 and len(cells[block.row]) <= _LINES_IN_A_ROW:
             rows[block.table][block.row].add(each.value)
     theirs: set[str] = set()

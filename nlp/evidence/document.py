@@ -115,7 +115,7 @@ class Document:
         tokens = 0
         for start, parse in passages:
             if parse.words:
-                block = bisect_left(layout.blocks, (start + 1,)) - 1
+                block = layout.block_at(start)
                 self.sentences.append(Sentence(len(self.sentences), tokens, start, block, parse, lexicon))
                 tokens += len(parse.words)
         for sentence in self.sentences:

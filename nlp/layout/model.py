@@ -1,5 +1,6 @@
 """A page's cleaned text, with the layout it had."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -42,6 +43,10 @@ class Layout:
     text: str
     blocks: tuple[Block, ...]
     marks: tuple[Mark, ...] = ()
+
+    def block_at(self, position: int) -> int:
+        """The number of the block that holds this offset."""
+        return bisect_left(self.blocks, (position + 1,)) - 1
 
     def text_of(self, block: Block) -> str:
         return self.text[block.start : block.end]

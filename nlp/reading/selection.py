@@ -134,7 +134,7 @@ def _has_given_name(folded: str, start: int, name: PersonName) -> bool:
 
 
 def _in_heading(layout: Layout, position: int) -> bool:
-    block = layout.blocks[bisect_left(layout.blocks, (position + 1,)) - 1]
+    block = layout.blocks[layout.block_at(position)]
     return block.tag in ("title", "h1", "h2")
 
 
